@@ -1,0 +1,126 @@
+// Package par spreads work over threads.
+package par
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+)
+
+// Workers returns how many workers to use when each should have at least least
+// of the work.
+func Workers(work, least int) int {
+	if work < 2*least {
+		return 1
+	}
+	return min(work/least, runtime.GOMAXPROCS(0))
+}
+
+// Share returns the ith of parts nearly equal ranges of [0, n).
+func Share(n, parts, i int) (lo, hi int) {
+	size, extra := n/parts, n%parts
+	return i*size + min(i, extra), (i+1)*size + min(i+1, extra)
+}
+
+// Run calls body for every task in [0, tasks), and returns when all calls have.
+// Calls with the same worker, which is below workers, never overlap. Each worker
+// starts on its own share of the tasks, in order, so that repeated calls find
+// their data in the same cache; then it takes from the others.
+//
+// The caller is worker 0 and waits only for tasks that have begun, so nested and
+// concurrent calls cannot deadlock. If body panics, tasks that have not begun
+// are dropped and Run panics with a *Panic.
+func Run(tasks, workers int, body func(worker, task int)) {
+	workers = max(min(workers, tasks), 1)
+	j := &job{body: body, shares: make([]share, workers)}
+	for w := range j.shares {
+		lo, hi := Share(tasks, workers, w)
+		j.shares[w].next.Store(int64(lo))
+		j.shares[w].end = int64(hi)
+	}
+	running.Add(1)
+	defer j.finish()
+	for w := 1; w < workers; w++ {
+		enlist(j, w)
+	}
+	j.work(0)
+}
+
+type job struct {
+	body    func(worker, task int)
+	shares  []share
+	failure atomic.Pointer[Panic]
+	// Helpers hold busy for reading. Its writer, finish, waits for them and
+	// shuts out those that come late.
+	busy    sync.RWMutex
+	helping atomic.Int32
+}
+
+type share struct {
+	next atomic.Int64
+	end  int64
+	_    [48]byte // a cache line each
+}
+
+func (j *job) work(worker int) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+		value := recover()
+		p, nested := value.(*Panic)
+		if !nested {
+			p = &Panic{value, debug.Stack()}
+		}
+		j.failure.CompareAndSwap(nil, p)
+	}()
+	for i := range j.shares {
+		s := &j.shares[(worker+i)%len(j.shares)]
+		for s.next.Load() < s.end && j.failure.Load() == nil {
+			if task := s.next.Add(1) - 1; task < s.end {
+				j.body(worker, int(task))
+			}
+		}
+	}
+	returned = true
+}
+
+func (j *job) help(worker int) {
+	if j.busy.TryRLock() {
+		j.helping.Add(1)
+		defer j.helping.Add(-1)
+		defer j.busy.RUnlock()
+		j.work(worker)
+	}
+}
+
+func (j *job) finish() {
+	for spin := 0; spin < lingerSpins && j.helping.Load() > 0; spin++ { //nolint:revive // waiting is the work
+	}
+	j.busy.Lock()
+	running.Add(-1)
+	switch p := j.failure.Load(); {
+	case p == nil:
+	case p.value == nil:
+		runtime.Goexit() // as the worker did
+	default:
+		panic(p)
+	}
+}
+
+// Panic is a worker's panic, carried to the goroutine that started the work.
+type Panic struct {
+	value any
+	stack []byte
+}
+
+func (p *Panic) Error() string { return fmt.Sprintf("%v\n\nin a worker: %s", p.value, p.stack) }
+
+// Unwrap returns the panic's value if that is an error.
+func (p *Panic) Unwrap() error {
+	err, _ := p.value.(error)
+	return err
+}
