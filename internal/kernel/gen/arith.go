@@ -1,0 +1,133 @@
+package main
+
+import (
+	"math"
+	"strings"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// Predicates of VCMPPS.
+const (
+	equal        = operand.U8(0x00)
+	ordered      = operand.U8(0x07)
+	greaterEqual = operand.U8(0x1d)
+	less         = operand.U8(0x11)
+	lessEqual    = operand.U8(0x12)
+)
+
+func arithKernels(g *gen) {
+	for _, g.isa = range isas {
+		for _, t := range floats {
+			for _, name := range []string{"Add", "Sub", "Mul", "Div"} {
+				g.binary(name, t)
+			}
+			g.combine(t)
+			g.compare("Equal", t)
+			g.compare("Close", t)
+		}
+	}
+}
+
+// floatOp starts the vector twin of a portable loop on floats.
+func (g *gen) floatOp(name string, t number) *panel {
+	return g.op(strings.ToLower(name)+t.name, t, name, "is Numeric."+name+".", g.width/t.size)
+}
+
+func (g *gen) binary(name string, t number) {
+	p := g.floatOp(name, t)
+	p.rows(func() {
+		a, b := p.rowOf(p.ops, 1), p.rowOf(p.ops, 2)
+		p.write(t, []int{1}, func(int) []reg.VecVirtual {
+			return []reg.VecVirtual{p.value("V"+strings.ToUpper(name)+t.packed, p.source(b, t, 0), p.load(a, t, 0))}
+		})
+	})
+	p.finish(true)
+}
+
+func (g *gen) broadcast(t number, from operand.Mem) reg.VecVirtual {
+	return g.value("VBROADCASTS"+t.packed[1:], from)
+}
+
+func (g *gen) combine(t number) {
+	p := g.floatOp("Combine", t)
+	products := func(base reg.Register, term, n int, use func(i int, product reg.VecVirtual)) {
+		row := p.rowOf(base, term)
+		weight := p.broadcast(t, p.field(base, "Operand.Weight").Offset(term*p.layout("Operand")))
+		for i := range n {
+			use(i, p.value("VMUL"+t.packed, p.source(row, t, i), weight))
+		}
+	}
+	p.rows(func() {
+		lead := p.GP64()
+		p.IMUL3Q(operand.U32(p.layout("Operand")), p.field(p.p, "Panel.Lead"), lead)
+		p.ADDQ(p.ops, lead)
+		ahead := p.rowOf(lead, 0)
+		p.write(t, []int{4, 2, 1}, func(n int) []reg.VecVirtual {
+			for i := 0; p.streaming && i < n; i += line / p.width {
+				p.PREFETCHT1(p.cell(ahead, t, i).Offset(prefetchDistance))
+			}
+			sums := make([]reg.VecVirtual, n)
+			products(p.ops, 1, n, func(i int, product reg.VecVirtual) { sums[i] = product })
+			p.each(p.p, "Panel.Ops", "Operand", 2, func(term reg.Register) {
+				products(term, 0, n, func(i int, product reg.VecVirtual) { p.emit("VADD"+t.packed, product, sums[i], sums[i]) })
+			})
+			return sums
+		})
+	})
+	p.finish(true)
+}
+
+// constant returns a vector of one float.
+func (g *gen) constant(t number, x float64) reg.VecVirtual {
+	if t == float32s {
+		return g.splat(t.size, uint64(math.Float32bits(float32(x))))
+	}
+	return g.splat(t.size, math.Float64bits(x))
+}
+
+// test returns the lanes where "a predicate b", as the bits of a word.
+func (g *gen) test(t number, a operand.Op, predicate operand.U8, b operand.Op) reg.Register {
+	bits := g.GP32()
+	if g.isa == avx512 {
+		k := g.K()
+		g.emit("VCMP"+t.packed, predicate, b, a, k)
+		g.KMOVW(k, bits)
+	} else {
+		g.emit("VMOVMSK"+t.packed, g.value("VCMP"+t.packed, predicate, b, a), bits)
+	}
+	return bits
+}
+
+// compare emits Equal or Close. Lanes that are not in use hold zeros, which pass.
+func (g *gen) compare(name string, t number) {
+	p := g.floatOp(name, t)
+	orClose := func(reg.Register, reg.VecVirtual, reg.VecVirtual) {}
+	if name == "Close" {
+		atol, rtol := p.broadcast(t, p.operand(0, "Weight")), p.broadcast(t, p.operand(1, "Weight"))
+		sign, infinity := p.constant(t, math.Copysign(0, -1)), p.constant(t, math.Inf(1))
+		orClose = func(passed reg.Register, x, y reg.VecVirtual) {
+			distance := p.value("VANDNPS", p.value("VSUB"+t.packed, y, x), sign)
+			tolerance := p.value("VADD"+t.packed, atol, p.value("VMUL"+t.packed, rtol, p.value("VANDNPS", y, sign)))
+			near := p.test(t, distance, lessEqual, tolerance)
+			p.ANDL(p.test(t, distance, less, infinity), near)
+			p.ORL(near, passed)
+		}
+	}
+	mismatch := p.label()
+	p.rows(func() {
+		a, b := p.rowOf(p.ops, 0), p.rowOf(p.ops, 1)
+		p.col = p.word(imm(0))
+		p.columns([]int{1}, func(int) {
+			x, y := p.load(a, t, 0), p.load(b, t, 0)
+			passed := p.test(t, x, equal, y)
+			orClose(passed, x, y)
+			p.CMPL(passed, operand.U32(1<<p.lanes-1))
+			p.JNE(mismatch)
+		})
+	})
+	p.finish(true)
+	p.here(mismatch)
+	p.finish(false)
+}
