@@ -1,0 +1,227 @@
+package walk
+
+import (
+	"sync/atomic"
+
+	"github.com/strided/strided/internal/kernel"
+	"github.com/strided/strided/internal/mem"
+)
+
+// Apply runs op from the other views into the first, under any overlap. weights
+// is nil, or has a value for each view. name is the caller's, for panics.
+func Apply(name string, op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar) {
+	if len(views) <= fewOperands {
+		var ops [fewOperands]kernel.Operand
+		p := kernel.Panel{Ops: ops[:len(views)]}
+		if adjacent, ok := small(&p, p.Ops, views, true); ok {
+			weigh(p.Ops, weights)
+			op.Run(&p, adjacent)
+			return
+		}
+	}
+	writing(name, views, func(views []*mem.Desc) { apply(op, views, weights, true) })
+}
+
+// Holds reports whether a comparison holds for all elements of matching views.
+func Holds(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar) bool {
+	return views[0].Len == 0 || apply(op, views, weights, false)
+}
+
+// InOrder is Apply for a loop that must see the elements in index order, on the
+// caller's goroutine. It takes up to three views.
+func InOrder(name string, views []*mem.Desc, loop kernel.Loop) {
+	writing(name, views, func(views []*mem.Desc) {
+		var ops [3]operand
+		var panel [3]kernel.Operand
+		n := nest{ops: ops[:len(views)]}
+		n.load(views)
+		n.merge()
+		n.sweep(&kernel.Panel{Ops: panel[:len(views)]}, loop)
+	})
+}
+
+// writing calls write with views whose first can be written as the others are read.
+func writing(name string, views []*mem.Desc, write func(views []*mem.Desc)) {
+	switch work, direct := admit(name, views); {
+	case !direct:
+		Indirectly(views[0], func(spare *mem.Desc) {
+			copies := make([]*mem.Desc, len(views)) // so that the originals need not escape
+			for i, view := range views {
+				copies[i] = new(*view)
+			}
+			*copies[0] = *spare
+			write(copies)
+		})
+	case work:
+		write(*kernel.Unescaped(&views))
+	}
+}
+
+func weigh(ops []kernel.Operand, weights []kernel.Scalar) {
+	for i, weight := range weights {
+		ops[i].Weight = weight
+	}
+}
+
+const (
+	fewOperands   = 4   // are kept on the stack
+	maxPlainLoops = 256 // elements, up to which tiles cannot pay
+)
+
+func apply(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, writes bool) bool {
+	if len(views) > fewOperands || views[0].Len > maxPlainLoops {
+		return applyTiles(op, views, weights, writes)
+	}
+	var ops [fewOperands]operand
+	var panel [fewOperands]kernel.Operand
+	weigh(panel[:], weights)
+	n := nest{ops: ops[:len(views)]}
+	n.load(views)
+	n.follow(0)
+	return n.apply(op, &kernel.Panel{Ops: panel[:len(views)]})
+}
+
+func (n *nest) apply(op *kernel.Op, p *kernel.Panel) bool {
+	adjacent := n.adjacent()
+	return n.sweep(p, func(p *kernel.Panel) bool { return op.Run(p, adjacent) })
+}
+
+// applyJob is an elementwise operation in tiles. A source that is scattered
+// where the first operand is not gets copied to a buffer, tile by tile, so that
+// the kernel sees only long adjacent rows.
+type applyJob struct {
+	grid
+	op       *kernel.Op
+	weights  []kernel.Scalar
+	buffered []*mem.Type // for each operand, its type if it goes through a buffer
+	stream   bool
+	lead     int // the source at the highest address, which in a stencil reads each line first
+	failed   atomic.Bool
+	workers  []*applyWorker
+}
+
+type applyWorker struct {
+	plans   shapes[applyPlan]
+	buffers []*scratch
+	panel   []kernel.Operand
+}
+
+type applyPlan struct {
+	loops  nest
+	movers []*mover
+}
+
+var applyJobs pool[applyJob]
+
+// longRun is the number of adjacent elements that keeps a vector loop busy.
+const longRun = 16
+
+func applyTiles(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, writes bool) bool {
+	j := applyJobs.get()
+	j.op, j.weights = op, append(j.weights[:0], weights...)
+	j.nest = nest{ops: append(j.ops[:0], make([]operand, len(views))...)}
+	j.load(views)
+	j.follow(0)
+	j.choose(views, writes)
+	workers := j.grid.workers()
+	j.workers = extend(j.workers, workers)
+	for _, w := range j.workers[:workers] {
+		w.plans.reset()
+	}
+	j.failed.Store(false)
+	spreadOver(workers, j.tiles(), j)
+	ok := !j.failed.Load()
+	clear(j.ops)
+	applyJobs.put(j)
+	return ok
+}
+
+// choose decides on buffers, streaming and the tile.
+func (j *applyJob) choose(views []*mem.Desc, writes bool) {
+	dstRun, _ := j.run(0)
+	j.stream = writes && views[0].Bytes() >= tuned.stream && dstRun*j.ops[0].size >= tuned.stagedRun
+	j.buffered, j.lead = append(j.buffered[:0], nil), 1
+	tiles := tuned.plain
+	for i := 1; i < len(views); i++ {
+		var axes perAxis
+		near := j.nearest(i, &axes)
+		crosses := len(near) > 0 && near[0] != 0
+		run, _ := j.run(i)
+		elem := views[i].Elem
+		if elem.Pointers || j.len() <= maxPlainLoops || run >= min(dstRun, longRun) || !crosses && !j.op.Vectorised() {
+			elem = nil
+		}
+		if crosses || elem != nil || j.extent[0] < longRun {
+			tiles = tuned.buffered
+		}
+		j.buffered = append(j.buffered, elem)
+		if uintptr(j.ops[i].origin) > uintptr(j.ops[j.lead].origin) {
+			j.lead = i
+		}
+		j.stream = j.stream && j.ops[i].origin != j.ops[0].origin // else its lines are cached anyway
+	}
+	j.cut(tiles)
+}
+
+func (j *applyJob) do(worker, lo, hi int) {
+	w := j.workers[worker]
+	w.panel = append(w.panel[:0], make([]kernel.Operand, len(j.ops))...)
+	weigh(w.panel, j.weights)
+	w.buffers = extend(w.buffers, len(j.ops))
+	var b box
+	for tile := lo; tile < hi && !j.failed.Load(); tile++ {
+		j.locate(&b, tile)
+		plan := j.plan(w, &b)
+		for i, elem := range j.buffered {
+			corner := j.corner(i, &b)
+			if elem != nil {
+				corner = plan.movers[i].fetch(w.buffers[i], plan.loops.len()*elem.Size, corner)
+			}
+			plan.loops.ops[i].origin = corner
+		}
+		if !plan.loops.apply(j.op, &kernel.Panel{Ops: w.panel, Stream: j.stream, Lead: j.lead}) {
+			j.failed.Store(true)
+		}
+		for i := range plan.loops.ops {
+			plan.loops.ops[i].origin = nil
+		}
+	}
+	clear(w.panel)
+	if j.stream {
+		kernel.Fence()
+	}
+}
+
+func (j *applyJob) plan(w *applyWorker, b *box) *applyPlan {
+	plan, fresh := w.plans.get(b.shape)
+	if !fresh {
+		return plan
+	}
+	loops := &plan.loops
+	loops.copyOf(&j.nest)
+	copy(loops.extent[:j.rank], b.extent[:])
+	plan.movers = extend(plan.movers, len(j.ops))
+	for i, elem := range j.buffered {
+		if elem != nil {
+			loops.ops[i] = packed(elem.Size, &b.extent, inOrder[:j.rank])
+			plan.movers[i].prepare(j.rank, &b.extent, &loops.ops[i], &j.ops[i], elem, false)
+		}
+	}
+	loops.merge()
+	if j.extent[0] < longRun && (!loops.adjacent() || !j.op.Vectorised()) {
+		loops.lengthen()
+	}
+	return plan
+}
+
+var inOrder = perAxis{0, 1, 2, 3, 4, 5, 6, 7}
+
+// packed returns the layout of a buffer without gaps, with axes from near to far.
+func packed(size int, extent *perAxis, axes []int) operand {
+	o, next := operand{size: size}, size
+	for _, axis := range axes {
+		o.pitch[axis] = next
+		next *= extent[axis]
+	}
+	return o
+}
