@@ -1,0 +1,201 @@
+// Package flat moves elements between strided memory and the gapless sequences
+// that files hold, a range at a time, translating their type on the way.
+package flat
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/walk"
+)
+
+// BlockBytes is the size of a piece that is worth a system call and still stays
+// in a core's cache.
+const BlockBytes = 1 << 20
+
+// BlockLen returns the number of elements of a size in one block.
+func BlockLen(size int) int { return max(BlockBytes/size, 1) }
+
+// Array is elements in memory, numbered in the order of a file.
+type Array struct {
+	// Recoder translates to the file for Pack, and from it for Unpack.
+	*Recoder
+	start   unsafe.Pointer // if the elements are one run of memory
+	view    *mem.Desc      // or else the view,
+	order   mem.Order
+	chunked *mem.Chunked // or the chunks
+}
+
+// OfView numbers a view's elements with the axes in the given order.
+func OfView(view *mem.Desc, order mem.Order, r *Recoder) Array {
+	if view.Contiguous(order) {
+		return OfRun(view.Origin, r)
+	}
+	return Array{Recoder: r, view: view, order: order}
+}
+
+// OfRun is the elements that follow each other from start.
+func OfRun(start unsafe.Pointer, r *Recoder) Array { return Array{Recoder: r, start: start} }
+
+// OfChunks is the elements of a Dynamic.
+func OfChunks(c *mem.Chunked, r *Recoder) Array { return Array{Recoder: r, chunked: c} }
+
+// run returns the memory of a range of elements of a size, if it is one run.
+func (a *Array) run(lo, hi, size int) []byte {
+	if a.start != nil {
+		return mem.BytesAt(unsafe.Add(a.start, lo*size), (hi-lo)*size)
+	}
+	if a.chunked != nil {
+		if part := a.chunked.Run(lo, hi); part.Len == hi-lo {
+			return mem.BytesAt(part.Origin, part.Len*size)
+		}
+	}
+	return nil
+}
+
+// Direct returns the memory of elements lo to hi if those are the file's very
+// bytes, and otherwise nil. No range here may be empty.
+func (a *Array) Direct(lo, hi int) []byte {
+	if !a.Verbatim {
+		return nil
+	}
+	return a.run(lo, hi, a.Src.Size)
+}
+
+// Pack writes elements lo to hi in their file form to stored, which has that size.
+func (a *Array) Pack(stored []byte, lo, hi int) {
+	memory := a.run(lo, hi, a.Src.Size)
+	switch {
+	case a.Verbatim && memory != nil:
+		copy(stored, memory)
+	case a.Verbatim:
+		a.transfer(stored, a.Src, lo, hi, false)
+	case memory != nil:
+		a.Run(stored, memory)
+	default:
+		buffer := GetBuffer()
+		defer buffer.Release()
+		memory = buffer.Hold((hi - lo) * a.Src.Size)
+		a.transfer(memory, a.Src, lo, hi, false)
+		a.Run(stored, memory)
+	}
+}
+
+// Stored returns elements lo to hi in their file form: their own memory if that
+// is no different, and otherwise a copy in the buffer.
+func (a *Array) Stored(lo, hi int, buffer *Buffer) []byte {
+	stored := a.Direct(lo, hi)
+	if stored == nil {
+		stored = buffer.Hold((hi - lo) * a.Dst.Size)
+		a.Pack(stored, lo, hi)
+	}
+	return stored
+}
+
+// Unpack is the reverse of Pack.
+func (a *Array) Unpack(stored []byte, lo, hi int) {
+	memory := a.run(lo, hi, a.Dst.Size)
+	switch {
+	case a.Verbatim && memory != nil:
+		copy(memory, stored)
+	case a.Verbatim:
+		a.transfer(stored, a.Dst, lo, hi, true)
+	case memory != nil:
+		a.Run(memory, stored)
+	default:
+		buffer := GetBuffer()
+		defer buffer.Release()
+		memory = buffer.Hold((hi - lo) * a.Dst.Size)
+		a.transfer(memory, a.Dst, lo, hi, false) // for the padding, and fields that are not stored
+		a.Run(memory, stored)
+		a.transfer(memory, a.Dst, lo, hi, true)
+	}
+}
+
+// transfer copies scattered elements to a run of them, or if inwards, from it.
+func (a *Array) transfer(run []byte, elem *mem.Type, lo, hi int, inwards bool) {
+	exchange := func(part *mem.Desc, at int) {
+		packed := part.Dense(mem.OrderOf(mem.Right, part.Rank))
+		packed.Origin = mem.Start(run[(at-lo)*elem.Size:][:part.Bytes()])
+		if inwards {
+			walk.MoveBlock(part, &packed)
+		} else {
+			walk.MoveBlock(&packed, part)
+		}
+	}
+	if a.chunked != nil {
+		for at := lo; at < hi; {
+			part := a.chunked.Run(at, hi)
+			memory, packed := mem.BytesAt(part.Origin, part.Bytes()), run[(at-lo)*elem.Size:]
+			if inwards {
+				copy(memory, packed)
+			} else {
+				copy(packed, memory)
+			}
+			at += part.Len
+		}
+		return
+	}
+	whole := *a.view
+	whole.Permute(a.order)
+	for at := lo; at < hi; {
+		picks, n := nextBox(whole.Extents(), at, hi)
+		part := whole
+		part.Select(picks[:whole.Rank])
+		exchange(&part, at)
+		at += n
+	}
+}
+
+// nextBox returns the largest box of indices that starts at element lo of a
+// row-major array and ends by hi, and the number of its elements.
+func nextBox(extents []int, lo, hi int) (picks [mem.MaxRank]mem.Pick, n int) {
+	n, rest, growing := 1, lo, true
+	for axis := len(extents) - 1; axis >= 0; axis-- {
+		pick := mem.Pick{First: rest % extents[axis], Count: 1, Step: 1}
+		rest /= extents[axis]
+		if growing {
+			pick.Count = min(extents[axis]-pick.First, (hi-lo)/n)
+			growing = pick.Count == extents[axis]
+			n *= pick.Count
+		}
+		picks[axis] = pick
+	}
+	return picks, n
+}
+
+// Grain returns how many elements to move at a time so that memory is touched
+// in whole cache lines, even where the file's order crosses the view's. It is a
+// whole number of blocks, of at most the given bytes unless that is less than one.
+func (a *Array) Grain(size, most int) int {
+	const wantedRun = 128
+	block, elements := BlockLen(size), 1
+	if a.view != nil {
+		nearest := a.view.Order()[a.view.Rank-1]
+		for i := a.view.Rank - 1; a.order[i] != nearest; i-- {
+			elements *= a.view.Extent[a.order[i]]
+		}
+		elements *= min(mem.CeilDiv(wantedRun, size), a.view.Extent[nearest])
+	}
+	return max(mem.CeilDiv(min(elements, most/size), block), 1) * block
+}
+
+// Buffer is reusable memory, aligned for any element.
+type Buffer struct{ words []uint64 }
+
+var buffers = sync.Pool{New: func() any { return new(Buffer) }}
+
+// GetBuffer returns a buffer that the caller should Release.
+func GetBuffer() *Buffer { return buffers.Get().(*Buffer) }
+
+// Release gives the buffer up for reuse.
+func (b *Buffer) Release() { buffers.Put(b) }
+
+// Hold returns n bytes with any contents.
+func (b *Buffer) Hold(n int) []byte {
+	if words := mem.CeilDiv(n, 8); len(b.words) < words {
+		b.words = make([]uint64, words)
+	}
+	return mem.BytesAt(mem.Start(b.words), n)
+}

@@ -1,0 +1,90 @@
+package flat
+
+import (
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/walk"
+)
+
+// Window is a selection from an array in a file, and the memory that receives it.
+type Window struct {
+	*Recoder
+	extents [mem.MaxRank]int
+	picks   [mem.MaxRank]mem.Pick
+	dst     mem.Desc // with dropped axes put back; like the rest, in the file's order
+}
+
+// NewWindow allocates a view for what picks select from an array of the given
+// shape, whose elements are stored in the given order.
+func NewWindow(shape *mem.Desc, order mem.Order, picks []mem.Pick, r *Recoder) (*Window, mem.Desc, error) {
+	w := &Window{Recoder: r, dst: mem.Desc{Elem: r.Dst, Label: shape.Label}}
+	var counts [mem.MaxRank]int
+	var drops [mem.MaxRank]mem.Pick
+	for i, axis := range order[:len(picks)] {
+		w.extents[i], w.picks[i] = shape.Extent[axis], picks[axis]
+		counts[axis] = picks[axis].Count
+		drops[axis] = mem.Pick{Count: counts[axis], Step: 1, Drop: picks[axis].Drop}
+	}
+	if err := w.dst.SetExtents(counts[:len(picks)]); err != nil {
+		return nil, w.dst, err
+	}
+	w.dst = w.dst.Dense(order)
+	w.dst.Allocate()
+	view := w.dst
+	view.Select(drops[:len(picks)])
+	w.dst.Permute(order)
+	return w, view, nil
+}
+
+// Needs reports whether any of the file's elements lo to hi is selected.
+func (w *Window) Needs(lo, hi int) bool {
+	needed := false
+	w.parts(lo, hi, func(int, *[3][mem.MaxRank]mem.Pick) { needed = true })
+	return needed
+}
+
+// Take copies what is selected of elements lo to hi, given in their file form.
+func (w *Window) Take(stored []byte, lo, hi int) {
+	if !w.Verbatim {
+		buffer := GetBuffer()
+		defer buffer.Release()
+		memory := buffer.Hold((hi - lo) * w.Dst.Size)
+		clear(memory)
+		w.Run(memory, stored)
+		stored = memory
+	}
+	rank := w.dst.Rank
+	w.parts(lo, hi, func(at int, picks *[3][mem.MaxRank]mem.Pick) {
+		dst, src := w.dst, w.dst
+		for axis, box := range picks[0][:rank] {
+			src.Extent[axis] = box.Count
+		}
+		src = src.Dense(mem.OrderOf(mem.Right, rank))
+		src.Origin = mem.Start(stored[(at-lo)*w.Dst.Size:])
+		src.Select(picks[1][:rank])
+		dst.Select(picks[2][:rank])
+		walk.MoveBlock(&dst, &src)
+	})
+}
+
+// parts calls f for each box of elements lo to hi that meets the selection. It
+// passes the box's first element and three lists of picks: the box in the file,
+// the selected part in the box, and that part in the destination.
+func (w *Window) parts(lo, hi int, f func(at int, picks *[3][mem.MaxRank]mem.Pick)) {
+	var picks [3][mem.MaxRank]mem.Pick
+	for at, n := lo, 0; at < hi; at += n {
+		picks[0], n = nextBox(w.extents[:w.dst.Rank], at, hi)
+		meets := true
+		for axis, box := range picks[0][:w.dst.Rank] {
+			want := w.picks[axis]
+			before := func(index int) int { return min(mem.CeilDiv(max(index-want.First, 0), want.Step), want.Count) }
+			first := before(box.First)
+			count := before(box.First+box.Count) - first
+			meets = meets && count > 0
+			picks[1][axis] = mem.Pick{First: want.First + first*want.Step - box.First, Count: count, Step: want.Step}
+			picks[2][axis] = mem.Pick{First: first, Count: count, Step: 1}
+		}
+		if meets {
+			f(at, &picks)
+		}
+	}
+}

@@ -1,0 +1,216 @@
+package record
+
+import (
+	"bytes"
+	"io"
+	"runtime"
+
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/par"
+	"github.com/strided/strided/internal/walk"
+)
+
+// Decoder reads one uncompressed record, from memory or from a stream.
+type Decoder struct {
+	Header
+	recoder   *flat.Recoder
+	data      []byte // what is left, if there is no stream
+	stream    *flat.Input
+	bodyStart int64 // in the stream
+}
+
+// FromBytes returns a decoder that verifies all of data before it writes.
+func FromBytes(data []byte) Decoder { return Decoder{data: data} }
+
+// FromStream returns a decoder that verifies each block before it writes that.
+func FromStream(in *flat.Input) Decoder { return Decoder{stream: in} }
+
+// take returns the next n bytes, or fewer at the end of the input.
+func (d *Decoder) take(n int) ([]byte, error) {
+	if d.stream == nil {
+		taken := d.data[:min(n, len(d.data))]
+		d.data = d.data[len(taken):]
+		return taken, nil
+	}
+	taken, start := make([]byte, n), d.stream.Count
+	switch err := d.stream.ReadFull(taken); {
+	case err != io.ErrUnexpectedEOF: //nolint:errorlint // ReadFull returns this very value
+		return taken, err
+	case d.stream.Count == 0:
+		return nil, io.EOF
+	}
+	return taken[:d.stream.Count-start], nil
+}
+
+func (d *Decoder) readHeader(salt uint32) (err error) {
+	if d.stream == nil {
+		d.Header, err = ParseHeader(d.data, salt)
+		d.data = d.data[len(d.raw):]
+		return err
+	}
+	prefix, err := d.take(PrefixBytes)
+	if err != nil {
+		return err
+	}
+	size, err := HeaderSize(prefix)
+	if err != nil {
+		return err
+	}
+	rest, err := d.take(size - PrefixBytes)
+	if err != nil {
+		return err
+	}
+	d.bodyStart = d.stream.Count
+	d.Header, err = ParseHeader(append(prefix, rest...), salt)
+	return err
+}
+
+// begin reads the header, and checks that it is for elements of type elem.
+func (d *Decoder) begin(elem *mem.Type, salt uint32) (err error) {
+	if err := d.readHeader(salt); err != nil {
+		return err
+	}
+	if d.Compression() != 0 {
+		return fault.New(fault.ErrFormat, "a compressed record belongs in a checkpoint")
+	}
+	d.recoder, err = d.Recoder(elem, nil)
+	return err
+}
+
+// View decodes into view, which is allocated if it is zero.
+func (d *Decoder) View(view *mem.Desc, elem *mem.Type) error {
+	if err := d.begin(elem, 0); err != nil {
+		return err
+	}
+	if view.IsZero() {
+		return d.freshView(view, elem)
+	}
+	if err := d.Fits(view); err != nil {
+		return err
+	}
+	walk.MustBeWritable("decoding", view)
+	if err := d.secure(0); err != nil {
+		return err
+	}
+	if input := mem.Row(byteType, mem.Start(d.data), len(d.data)); mem.MayOverlap(view, &input) {
+		d.data = bytes.Clone(d.data)
+	}
+	array := flat.OfView(view, d.Order(), d.recoder)
+	return d.fill(&array)
+}
+
+var byteType = mem.Scalar(mem.Uint8)
+
+func (d *Decoder) freshView(view *mem.Desc, elem *mem.Type) error {
+	// The input must justify the elements before their pitches are examined.
+	if err := d.secure(d.Payload()); err != nil {
+		return err
+	}
+	var fresh mem.Desc
+	if err := d.Fresh(&fresh, elem); err != nil {
+		return err
+	}
+	if d.stream != nil {
+		if err := d.secure(fresh.Span()); err != nil {
+			return err
+		}
+	}
+	Allocate(&fresh, d.recoder)
+	array := flat.OfView(&fresh, d.Order(), d.recoder)
+	if err := d.fill(&array); err != nil {
+		return err
+	}
+	*view = fresh
+	return nil
+}
+
+// secure does all that can be done before allocating some memory and writing.
+func (d *Decoder) secure(memory int) error {
+	size := d.BodySize()
+	switch {
+	case d.stream != nil:
+		return d.explain(d.stream.Justify(int64(memory), int64(size)))
+	case len(d.data) < size:
+		return d.Short(int64(len(d.data)))
+	case len(d.data) > size:
+		return fault.New(fault.ErrFormat, "%d bytes follow the record", len(d.data)-size)
+	case d.Blocks() == 0:
+		return nil
+	case d.Blocks() == 1:
+		return d.verify(0)
+	}
+	shared := *d
+	if err := par.Each(d.Blocks(), runtime.GOMAXPROCS(0), func(_, k int) error { return shared.verify(k) }); err != nil {
+		return err
+	}
+	return d.chain(d.data).Check(d.data[size-SumBytes:])
+}
+
+// Short returns the error for an uncompressed body of too few bytes.
+func (h Header) Short(have int64) error {
+	return fault.New(fault.ErrTruncated, "the header promises %d bytes of elements (%d with checksums), but %d follow", h.Payload(), h.BodySize(), have)
+}
+
+func (d *Decoder) explain(err error) error {
+	if err == io.ErrUnexpectedEOF { //nolint:errorlint // Input returns this very value
+		return d.Short(d.stream.Count - d.bodyStart)
+	}
+	return err
+}
+
+func (d *Decoder) verify(k int) error {
+	offset, size := d.BlockSpan(k)
+	stored := d.data[offset : offset+size]
+	if err := d.CheckBlock(k, stored, d.data[offset+size:]); err != nil {
+		return err
+	}
+	return d.recoder.Check(stored)
+}
+
+// fill writes the elements, after secure.
+func (d *Decoder) fill(array *flat.Array) error {
+	switch {
+	case d.Len == 0:
+	case d.stream != nil:
+		return d.explain(d.fillFromStream(array))
+	case d.Blocks() == 1:
+		array.Unpack(d.data[:d.Payload()], 0, d.Len)
+	default:
+		h, data, shared := d.Header, d.data, *array
+		par.Run(h.Blocks(), runtime.GOMAXPROCS(0), func(_, k int) {
+			offset, size := h.BlockSpan(k)
+			lo, hi := h.Block(k)
+			shared.Unpack(data[offset:offset+size], lo, hi)
+		})
+	}
+	return nil
+}
+
+func (d *Decoder) fillFromStream(array *flat.Array) error {
+	buffer := flat.GetBuffer()
+	defer buffer.Release()
+	chain := Chain(d.Sum())
+	for k := range d.Blocks() {
+		_, size := d.BlockSpan(k)
+		block := buffer.Hold(size + SumBytes)
+		if err := d.stream.ReadFull(block); err != nil {
+			return err
+		}
+		if err := d.CheckBlock(k, block[:size], block[size:]); err != nil {
+			return err
+		}
+		if err := d.recoder.Check(block[:size]); err != nil {
+			return err
+		}
+		chain.Add(le.Uint32(block[size:]))
+		lo, hi := d.Block(k)
+		array.Unpack(block[:size], lo, hi)
+	}
+	trailer := buffer.Hold(d.TrailerSize())
+	if err := d.stream.ReadFull(trailer); err != nil || len(trailer) == 0 {
+		return err
+	}
+	return chain.Check(trailer)
+}

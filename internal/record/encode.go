@@ -1,0 +1,119 @@
+package record
+
+import (
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/par"
+)
+
+// Output is a record that is ready to be written.
+type Output struct {
+	Header
+	Array flat.Array
+}
+
+// BeginView appends a view's header to b.
+func BeginView(b []byte, view *mem.Desc, elem *mem.Type, options Options) ([]byte, Output, error) {
+	order := view.Order()
+	b, h, err := AppendHeader(b, view, elem, order, options)
+	if err != nil {
+		return b, Output{}, err
+	}
+	codec, _ := CodecFor(elem)
+	return b, Output{h, flat.OfView(view, order, codec.Pack)}, nil
+}
+
+// BeginChunks appends to b the header of a Dynamic's elements.
+func BeginChunks(b []byte, c *mem.Chunked, elem *mem.Type, options Options) ([]byte, Output, error) {
+	shape := mem.Row(elem, nil, c.Len)
+	b, out, err := BeginView(b, &shape, elem, options)
+	return b, Output{out.Header, flat.OfChunks(c, out.Array.Recoder)}, err
+}
+
+// Append appends all that follows the header.
+func (o *Output) Append(b []byte) []byte {
+	size := o.BodySize()
+	if len(b) < flat.BlockBytes && size > max(cap(b)-len(b), flat.BlockBytes) {
+		b = append(mem.BytesAt(mem.Uncleared(len(b)+size), len(b)+size)[:0], b...)
+	}
+	b = slices.Grow(b, size)
+	body := b[len(b) : len(b)+size]
+	switch blocks := o.Blocks(); blocks {
+	case 0:
+	case 1:
+		o.packBlock(body, 0)
+	default:
+		shared := *o
+		par.Run(blocks, runtime.GOMAXPROCS(0), func(_, k int) { shared.packBlock(body, k) })
+		le.PutUint32(body[size-SumBytes:], uint32(o.chain(body)))
+	}
+	return b[:len(b)+size]
+}
+
+func (o *Output) packBlock(body []byte, k int) {
+	offset, size := o.BlockSpan(k)
+	lo, hi := o.Block(k)
+	stored := body[offset : offset+size]
+	o.Array.Pack(stored, lo, hi)
+	le.PutUint32(body[offset+size:], o.BlockSum(k, stored))
+}
+
+// chain returns the Chain of the checksums in an uncompressed body.
+func (h Header) chain(body []byte) Chain {
+	chain := Chain(h.Sum())
+	for k := range h.Blocks() {
+		offset, size := h.BlockSpan(k)
+		chain.Add(le.Uint32(body[offset+size:]))
+	}
+	return chain
+}
+
+// Write writes head, which ends with the header, and then the rest.
+func (o *Output) Write(w io.Writer, head []byte) (written int64, err error) {
+	write := func(p []byte) error {
+		n, err := w.Write(p)
+		if written += int64(n); err == nil && n < len(p) {
+			return io.ErrShortWrite
+		}
+		return err
+	}
+	if o.Payload() < 64<<10 {
+		err = write(o.Append(head))
+		return written, err
+	}
+	if err := write(head); err != nil {
+		return written, err
+	}
+	var slots [3]struct {
+		buffer flat.Buffer
+		stored []byte
+		sum    uint32
+	}
+	chain, tail := Chain(o.Sum()), make([]byte, 0, 2*SumBytes)
+	err = par.Ordered(o.Blocks(), len(slots), func(i, k int) {
+		slot := &slots[i]
+		lo, hi := o.Block(k)
+		slot.stored = o.Array.Stored(lo, hi, &slot.buffer)
+		slot.sum = o.BlockSum(k, slot.stored)
+	}, func(i, k int) error {
+		if err := write(slots[i].stored); err != nil {
+			return err
+		}
+		return write(o.AppendSums(tail, k, slots[i].sum, &chain))
+	})
+	return written, err
+}
+
+// AppendSums appends what follows block k: its checksum, and after the last
+// the trailer. chain starts as the header's checksum.
+func (h Header) AppendSums(b []byte, k int, sum uint32, chain *Chain) []byte {
+	chain.Add(sum)
+	if b = le.AppendUint32(b, sum); k > 0 && k == h.Blocks()-1 {
+		b = le.AppendUint32(b, uint32(*chain))
+	}
+	return b
+}

@@ -1,0 +1,95 @@
+package record
+
+import (
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/mem"
+)
+
+// A view comes back without its gaps if its span is above both of these.
+const (
+	maxSparseSpan  = 1 << 20
+	maxSparseRatio = 16
+)
+
+// Fits returns an error unless a view has the record's extents.
+func (h Header) Fits(view *mem.Desc) error {
+	same := view.Rank == h.Rank() && view.Len == h.Len
+	for axis := 0; same && axis < view.Rank; axis++ {
+		same = view.Extent[axis] == h.extent(axis)
+	}
+	if same {
+		return nil
+	}
+	if h.IsZeroView() {
+		return fault.New(fault.ErrExtents, "the zero View is stored, which cannot fill %s", view.Describe())
+	}
+	extents := h.extents()
+	return fault.New(fault.ErrExtents, "extents %s are stored, which cannot fill %s", mem.List(extents[:h.Rank()]), view.Describe())
+}
+
+func (h Header) extents() (extents [mem.MaxRank]int) {
+	for axis := range h.Rank() {
+		extents[axis] = h.extent(axis)
+	}
+	return extents
+}
+
+// MemorySize returns the size that an element had in the writer's memory.
+func (h Header) MemorySize() int { return h.number(atMemorySize) }
+
+// Original describes in d the view that was written, without its memory. If its
+// pitches cannot serve for elem on this machine, exact is false and d has no gaps.
+func (h Header) Original(d *mem.Desc, elem *mem.Type) (exact bool, err error) {
+	*d = mem.Desc{Label: string(h.label())}
+	if h.IsZeroView() {
+		return true, nil
+	}
+	d.Elem = elem
+	rank, extents := h.Rank(), h.extents()
+	if err := d.SetExtents(extents[:rank]); err != nil {
+		return false, fault.New(fault.ErrLimit, "%v", err)
+	}
+	var pitches [mem.MaxRank]int
+	exact = h.MemorySize() == elem.Size
+	for axis := range rank {
+		pitch := int64(le.Uint64(h.raw[atExtents+8*(rank+axis):]))
+		pitches[axis] = int(pitch)
+		exact = exact && int64(int(pitch)) == pitch
+	}
+	if exact = exact && d.SetPitches(pitches[:rank]) == nil; !exact {
+		*d = d.Dense(h.Order())
+	}
+	switch kind, pad := mem.LayoutKind(h.raw[atLayout]), h.number(atPad); {
+	case kind != mem.Stride && d.HasPitchesOf(kind, pad):
+		d.Layout, d.Pad, d.MayRepeat = kind, pad, false
+	case kind != mem.Stride:
+		d.Layout = mem.Derived
+	}
+	return exact, nil
+}
+
+// Fresh describes in d the view that a decoder allocates, without its memory:
+// the original, unless that repeats elements or is mostly gaps.
+func (h Header) Fresh(d *mem.Desc, elem *mem.Type) error {
+	if _, err := h.Original(d, elem); err != nil || d.Len == 0 {
+		return err
+	}
+	span := d.Span()
+	if span > maxSparseSpan && (span-1)/maxSparseRatio >= h.Payload() && span > d.Bytes() || d.Repeats() {
+		*d = d.Dense(h.Order())
+	}
+	d.MayRepeat = false
+	return nil
+}
+
+// Allocate gives memory to a view that Fresh described, which r will fill.
+func Allocate(d *mem.Desc, r *flat.Recoder) {
+	switch {
+	case d.IsZero():
+	case r.Verbatim:
+		d.AllocateToFill()
+	default:
+		d.Allocate()
+	}
+}
