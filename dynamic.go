@@ -126,7 +126,13 @@ func (d *Dynamic[T]) String() string { return fmt.Sprint(d) }
 func (d *Dynamic[T]) MarshalBinary() ([]byte, error) { return d.AppendBinary(nil) }
 
 // AppendBinary appends d's binary form to b.
-func (d *Dynamic[T]) AppendBinary(b []byte) ([]byte, error) { return appendRecord(d.begin(b)) }
+func (d *Dynamic[T]) AppendBinary(b []byte) ([]byte, error) {
+	b, out, err := d.begin(b)
+	if err != nil {
+		return b, err
+	}
+	return out.Append(b), nil
+}
 
 // WriteTo writes d's binary form to w.
 func (d *Dynamic[T]) WriteTo(w io.Writer) (int64, error) {

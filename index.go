@@ -14,7 +14,7 @@ import (
 // Row returns the last axis as a slice that shares its elements, given an index
 // for each other axis. It panics unless the last axis is contiguous.
 func (v *View[T]) Row(index ...int) []T {
-	return inlined(func() []T {
+	return mem.Inlined(func() []T {
 		d, last := &v.d, len(index)
 		if last >= MaxRank || last != d.Rank-1 || d.Pitch[last] != int(unsafe.Sizeof(*new(T))) && d.Extent[last] > 1 && d.Len > 0 {
 			panic(rowError(d, last))
@@ -42,9 +42,6 @@ func (v *View[T]) Row(index ...int) []T {
 		return unsafe.Slice((*T)(unsafe.Add(d.Origin, offset)), d.Extent[last])
 	})
 }
-
-// inlined lets a long function inline, in the way that mem.Element explains.
-func inlined[R any](f func() R) R { return f() }
 
 func rowError(d *mem.Desc, indices int) error {
 	if indices != d.Rank-1 {

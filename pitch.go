@@ -22,7 +22,7 @@ func (v *View[T]) Data(order Layout) ([]T, bool) {
 	if order != Right && order != Left {
 		mem.Panicf("Data: the order must be Right or Left, not %v", order)
 	}
-	if !v.d.Contiguous(mem.OrderOf(order.kind, v.d.Rank)) {
+	if !v.d.Contiguous(mem.OrderOf(order.kind(), v.d.Rank)) {
 		return nil, false
 	}
 	// Contiguous elements are an array of T, inside the allocation by invariant 1.

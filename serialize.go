@@ -16,31 +16,24 @@ var errNil = errors.New("the receiver is nil")
 func (v *View[T]) MarshalBinary() ([]byte, error) { return v.AppendBinary(nil) }
 
 // AppendBinary appends v's binary form to b.
-func (v *View[T]) AppendBinary(b []byte) ([]byte, error) { return appendRecord(v.begin(b)) }
-
-func appendRecord(b []byte, out record.Output, err error) ([]byte, error) {
-	if err != nil {
-		return b, err
+func (v *View[T]) AppendBinary(b []byte) ([]byte, error) {
+	if v == nil {
+		return b, during("encoding a view", errNil)
 	}
-	return out.Append(b), nil
+	b, err := record.AppendView(b, &v.d, elemOf(v))
+	return b, during("encoding a view", err)
 }
 
 // WriteTo writes v's binary form to w, with a few MiB of memory on any layout.
-func (v *View[T]) WriteTo(w io.Writer) (int64, error) {
-	head, out, err := v.begin(nil)
-	if err != nil {
-		return 0, err
-	}
-	n, err := out.Write(w, head)
-	return n, during("writing a view", err)
-}
-
-func (v *View[T]) begin(b []byte) (head []byte, out record.Output, err error) {
+func (v *View[T]) WriteTo(w io.Writer) (n int64, err error) {
 	if v == nil {
-		return b, out, during("encoding a view", errNil)
+		return 0, during("writing a view", errNil)
 	}
-	head, out, err = record.BeginView(b, &v.d, elemOf(v), record.Options{})
-	return head, out, during("encoding a view", err)
+	head, out, err := record.BeginView(nil, &v.d, elemOf(v), record.Options{})
+	if err == nil {
+		n, err = out.Write(w, head)
+	}
+	return n, during("writing a view", err)
 }
 
 // UnmarshalBinary decodes data, which must be exactly one view of T. A zero v is

@@ -17,7 +17,7 @@ const MaxRank = mem.MaxRank
 // The zero View has rank 0 and no elements, and panics when indexed. For any
 // other, every constructor and decoder checks that:
 //
-//  1. every element lies in one allocation, aligned for T;
+//  1. every element lies in one allocation, off the stack and aligned for T;
 //  2. the number of elements, their bytes and their span fit in an int;
 //  3. the origin is inside the allocation, even if the view is empty;
 //  4. if T holds pointers, every element is where the allocation has a T.
@@ -43,7 +43,7 @@ func shaped[T any](l Layout, extents []int) (*View[T], error) {
 	if err := v.d.SetExtents(extents); err != nil {
 		return nil, err
 	}
-	return v, l.apply(&v.d)
+	return v, v.d.Lay(mem.Layout(l))
 }
 
 // NewLike returns a zeroed view with v's extents and axis order, without gaps.
@@ -73,7 +73,7 @@ func ordered[T any](name string, like *mem.Desc, extents []int, pad int) *View[T
 
 // Of returns a view of rank 1 that shares data.
 func Of[T any](data []T) *View[T] {
-	v := &View[T]{d: mem.Row(mem.TypeFor[T](), mem.Start(data), len(data))}
+	v := &View[T]{d: mem.Row(mem.TypeFor[T](), mem.Escaped(mem.Start(data)), len(data))}
 	if len(data) == 0 {
 		v.d.Allocate()
 	}
@@ -112,7 +112,7 @@ func wrap[T any](name string, block unsafe.Pointer, size int, l Layout, extents 
 	if size == 0 {
 		v.d.Allocate()
 	} else {
-		v.d.Place(block)
+		v.d.Place(mem.Escaped(block))
 	}
 	return v, nil
 }

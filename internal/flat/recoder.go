@@ -75,7 +75,7 @@ func (r *Recoder) plan(steps *[]step, dst, src *mem.Type, dstAt, srcAt int, rule
 		}
 		add(steps, s, dstAt, srcAt)
 		return why, ok
-	case dst.Kind.Size() == 0 || src.Kind.Size() == 0 || dst.Kind != src.Kind && (!rules.Widen || !holds(dst.Number, src.Number)):
+	case dst.Kind.Size() == 0 || src.Kind.Size() == 0 || dst.Kind != src.Kind && (!rules.Widen || !widens(dst, src)):
 		return "", false
 	}
 	s := step{action: translate, count: 1, dstSwaps: swaps(dst), srcSwaps: swaps(src), widenHalves: rules.WidenHalves}
@@ -142,6 +142,13 @@ func partsOf(kind mem.Kind) (part mem.Kind, count int) {
 		return kind - mem.Complex64 + mem.Float32, 2
 	}
 	return kind, 1
+}
+
+// widens reports whether src may be read as dst. That Check can tell whether a
+// stored int64 fits lets it be read as an int on every machine.
+func widens(dst, src *mem.Type) bool {
+	checked := dst.Kind == mem.Int && src.Kind == mem.Int64 || dst.Kind == mem.Uint && src.Kind == mem.Uint64
+	return holds(dst.Number, src.Number) || checked && !src.BigEndian
 }
 
 // holds reports whether every value of kind src is also one of kind dst.

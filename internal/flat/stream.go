@@ -3,8 +3,6 @@ package flat
 import (
 	"errors"
 	"io"
-
-	"github.com/strided/strided/internal/fault"
 )
 
 // Trust is how many bytes of memory each byte that has arrived may justify.
@@ -81,11 +79,19 @@ func (in *Input) fill(p []byte) error {
 	return err
 }
 
-// Explain gives both sizes if err is the early end of something that began at
-// byte start and needs size bytes.
-func (in *Input) Explain(err error, what string, start, size int64) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fault.Short(what, size, in.Count-start)
+// Write writes each part that is not empty.
+func Write(w io.Writer, parts ...[]byte) (written int64, err error) {
+	for _, part := range parts {
+		if len(part) == 0 {
+			continue
+		}
+		n, err := w.Write(part)
+		if written += int64(n); err != nil {
+			return written, err
+		}
+		if n < len(part) {
+			return written, io.ErrShortWrite
+		}
 	}
-	return err
+	return written, nil
 }

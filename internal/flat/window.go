@@ -8,31 +8,42 @@ import (
 // Window is a selection from an array in a file, and the memory that receives it.
 type Window struct {
 	*Recoder
+	order   mem.Order
 	extents [mem.MaxRank]int
 	picks   [mem.MaxRank]mem.Pick
 	dst     mem.Desc // with dropped axes put back; like the rest, in the file's order
 }
 
-// NewWindow allocates a view for what picks select from an array of the given
-// shape, whose elements are stored in the given order.
-func NewWindow(shape *mem.Desc, order mem.Order, picks []mem.Pick, r *Recoder) (*Window, mem.Desc, error) {
-	w := &Window{Recoder: r, dst: mem.Desc{Elem: r.Dst, Label: shape.Label}}
+// NewWindow plans to read what selectors pick from an array of the given shape,
+// whose elements are stored in the given order.
+func NewWindow(shape *mem.Desc, order mem.Order, selectors []mem.Selector, r *Recoder) (*Window, error) {
+	var picks [mem.MaxRank]mem.Pick
+	if err := shape.Resolve(&picks, selectors); err != nil {
+		return nil, err
+	}
+	w := &Window{Recoder: r, order: order, dst: mem.Desc{Elem: r.Dst, Label: shape.Label}}
 	var counts [mem.MaxRank]int
-	var drops [mem.MaxRank]mem.Pick
-	for i, axis := range order[:len(picks)] {
-		w.extents[i], w.picks[i] = shape.Extent[axis], picks[axis]
-		counts[axis] = picks[axis].Count
-		drops[axis] = mem.Pick{Count: counts[axis], Step: 1, Drop: picks[axis].Drop}
+	for i, axis := range order[:shape.Rank] {
+		w.extents[i], w.picks[i], counts[axis] = shape.Extent[axis], picks[axis], picks[axis].Count
 	}
-	if err := w.dst.SetExtents(counts[:len(picks)]); err != nil {
-		return nil, w.dst, err
-	}
-	w.dst = w.dst.Dense(order)
+	return w, w.dst.SetExtents(counts[:shape.Rank])
+}
+
+// Bytes returns the memory that Allocate takes.
+func (w *Window) Bytes() int { return w.dst.Bytes() }
+
+// Allocate returns the view that Take will fill, without gaps and in the file's order.
+func (w *Window) Allocate() mem.Desc {
+	w.dst = w.dst.Dense(w.order)
 	w.dst.Allocate()
+	var whole [mem.MaxRank]mem.Pick
+	for i, axis := range w.order[:w.dst.Rank] {
+		whole[axis] = mem.Pick{Count: w.picks[i].Count, Step: 1, Drop: w.picks[i].Drop}
+	}
 	view := w.dst
-	view.Select(drops[:len(picks)])
-	w.dst.Permute(order)
-	return w, view, nil
+	view.Select(whole[:view.Rank])
+	w.dst.Permute(w.order)
+	return view
 }
 
 // Needs reports whether any of the file's elements lo to hi is selected.
@@ -43,7 +54,10 @@ func (w *Window) Needs(lo, hi int) bool {
 }
 
 // Take copies what is selected of elements lo to hi, given in their file form.
-func (w *Window) Take(stored []byte, lo, hi int) {
+func (w *Window) Take(stored []byte, lo, hi int) error {
+	if err := w.Check(stored); err != nil {
+		return err
+	}
 	if !w.Verbatim {
 		buffer := GetBuffer()
 		defer buffer.Release()
@@ -64,6 +78,7 @@ func (w *Window) Take(stored []byte, lo, hi int) {
 		dst.Select(picks[2][:rank])
 		walk.MoveBlock(&dst, &src)
 	})
+	return nil
 }
 
 // parts calls f for each box of elements lo to hi that meets the selection. It

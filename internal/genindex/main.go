@@ -37,6 +37,7 @@ func main() {
 	templates := template.Must(template.ParseFS(sources, "*.tmpl"))
 	for name, path := range map[string]string{
 		"strided.tmpl": "zindex.go",
+		"autodiff.tmpl": "autodiff/zindex.go",
 	} {
 		if err := write(templates.Lookup(name), path); err != nil {
 			log.Fatal(err)

@@ -84,10 +84,25 @@ func BytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n
 // Start returns the address of the first value of a slice.
 func Start[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
 
+// Escaped returns p, and has the compiler keep what it points to off the stack,
+// where other threads could not use it.
+func Escaped(p unsafe.Pointer) unsafe.Pointer {
+	if escape.never {
+		escape.sink = p
+	}
+	return p
+}
+
+var escape struct {
+	never bool
+	sink  unsafe.Pointer
+}
+
 // Row describes n elements that follow each other from origin.
 func Row(elem *Type, origin unsafe.Pointer, n int) Desc {
-	d := Desc{Origin: origin, Elem: elem, Rank: 1, Len: n}
-	d.Extent[0], d.Pitch[0], d.Gate[1] = n, elem.Size, n
+	d := Desc{Origin: origin, Elem: elem, Rank: 1}
+	d.Extent[0], d.Pitch[0] = n, elem.Size
+	d.Recount()
 	return d
 }
 

@@ -16,7 +16,7 @@ const MaxRank = 8
 //
 // Every Desc but the zero one keeps these invariants, which unsafe code cites:
 //
-//  1. Every element lies in one allocation, and is aligned for Elem.
+//  1. Every element lies in one allocation, off the stack, and is aligned for Elem.
 //  2. Len is the product of the extents. It fits in an int, as do the bytes of
 //     Len elements and the span.
 //  3. Origin points into the allocation even when Len is 0.
@@ -31,6 +31,8 @@ type Desc struct {
 	Pitch  [MaxRank]int
 	Rank   int
 	Len    int
+	// Shape is a hash of the rank and extents, for checks that must cost one comparison.
+	Shape uint
 	Elem   *Type
 	Label  string
 	Pad    int // the row padding that Layout was given, in bytes
@@ -38,17 +40,6 @@ type Desc struct {
 	// MayRepeat is false where the elements are known not to overlap each other.
 	MayRepeat bool
 }
-
-// LayoutKind is the name of the layout that a view was made with.
-type LayoutKind uint8
-
-// The values of Right, Left and Stride are stored in files.
-const (
-	Right LayoutKind = iota
-	Left
-	Stride
-	Derived // no name of its own: the pitches decide
-)
 
 // IsZero reports whether d is the zero Desc, which has no element type.
 func (d *Desc) IsZero() bool { return d.Elem == nil }
@@ -95,9 +86,9 @@ func (d *Desc) SetExtents(extents []int) error {
 // Recount updates what follows from Rank and Extent, after they have shrunk or
 // changed places.
 func (d *Desc) Recount() {
-	d.Len = 1
+	d.Len, d.Shape = 1, 1
 	for _, n := range d.Extents() {
-		d.Len *= n
+		d.Len, d.Shape = d.Len*n, d.Shape*0x9e3779b1+uint(n)
 	}
 	d.Gate = [MaxRank + 1]int{}
 	d.Gate[d.Rank] = d.Extent[0]

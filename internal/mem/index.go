@@ -17,6 +17,9 @@ import (
 // leaves a NOP in the caller's loop.
 func Element[T any](locate Locator) *T { p, a, b := locate(); return (*T)(unsafe.Add(p, a+b)) }
 
+// Inlined calls f, so that a long function can inline as the accessors do.
+func Inlined[R any](f func() R) R { return f() }
+
 // Locator is the argument of Element.
 type Locator = func() (origin unsafe.Pointer, offset, last int)
 

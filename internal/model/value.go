@@ -67,9 +67,6 @@ func Must[T any](x T, err error) T {
 // Golden returns a file that an earlier version wrote, and requires that this
 // version writes the same bytes.
 func Golden(t *testing.T, path string, written []byte) []byte {
-	if os.Getenv("GOLDEN") != "" {
-		os.WriteFile(path, written, 0o666)
-	}
 	stored, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.Equal(t, stored, written, path)

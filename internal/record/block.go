@@ -9,11 +9,13 @@ import (
 )
 
 // Blocks returns the number of blocks.
-func (h Header) Blocks() int {
-	if h.Payload() <= flat.BlockBytes {
-		return min(h.Len, 1)
+func (h Header) Blocks() int { return blocks(h.Len, h.ElemSize()) }
+
+func blocks(n, size int) int {
+	if n*size <= flat.BlockBytes {
+		return min(n, 1)
 	}
-	return mem.CeilDiv(h.Len, flat.BlockLen(h.ElemSize()))
+	return mem.CeilDiv(n, flat.BlockLen(size))
 }
 
 // Block returns the range of elements in block k.
@@ -41,7 +43,15 @@ func (h Header) TrailerSize() int {
 }
 
 // BodySize returns the size of all that follows the header, without compression.
-func (h Header) BodySize() int { return h.Payload() + h.Blocks()*SumBytes + h.TrailerSize() }
+func (h Header) BodySize() int { return bodySize(h.Len, h.ElemSize()) }
+
+func bodySize(n, size int) int {
+	sums := blocks(n, size)
+	if sums > 1 {
+		sums++
+	}
+	return n*size + sums*SumBytes
+}
 
 // BlockSum returns the checksum of block k's stored bytes. Each block starts
 // from another value, so one that is out of place always fails.

@@ -97,7 +97,7 @@ func (d *Decoder) View(view *mem.Desc, elem *mem.Type) error {
 	if input := mem.Row(byteType, mem.Start(d.data), len(d.data)); mem.MayOverlap(view, &input) {
 		d.data = bytes.Clone(d.data)
 	}
-	array := flat.OfView(view, d.Order(), d.recoder)
+	array := flat.OfView(borrow(view), d.Order(), d.recoder)
 	return d.fill(&array)
 }
 

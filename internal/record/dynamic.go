@@ -60,8 +60,9 @@ func ParsePreface(preface []byte) (growth Growth, salt uint32, err error) {
 
 // Regrowth is a checked plan to load a Dynamic.
 type Regrowth struct {
-	next mem.Chunked // without the chunks that it will gain
-	len  int
+	next  mem.Chunked // without the chunks that it will gain
+	len   int
+	saved mem.Chunked // without chunks
 	// Memory is what Reserve will allocate.
 	Memory int
 }
@@ -78,6 +79,7 @@ func (h Header) Regrow(c *mem.Chunked, elem *mem.Type, growth Growth) (Regrowth,
 	}
 	shift := mem.ChunkShift(int(min(growth.Chunk, mem.MaxChunkBytes)), elem.Size)
 	r := Regrowth{next: mem.Chunked{Elem: elem, Shift: shift, Limit: int(min(growth.Limit, math.MaxInt))}, len: h.Len}
+	r.saved = r.next
 	if kept := (mem.Chunked{Chunks: c.Chunks, Len: c.Len, Elem: elem, Shift: c.Shift, Limit: r.next.Limit}); c.Len > 0 && kept.ChunkLen() <= c.ChunkLen() {
 		r.next = kept
 	}
@@ -87,6 +89,23 @@ func (h Header) Regrow(c *mem.Chunked, elem *mem.Type, growth Growth) (Regrowth,
 	}
 	r.Memory = max(total-r.next.Footprint(r.next.Len), 0)
 	return r, nil
+}
+
+// Kept returns the chunks that the Dynamic has and will go on using.
+func (r *Regrowth) Kept() *mem.Chunked {
+	kept := r.next
+	kept.Len = min(kept.Len, r.len)
+	kept.Chunks = kept.Chunks[:mem.CeilDiv(kept.Len, 1<<kept.Shift)]
+	return &kept
+}
+
+// SavedChunk describes one chunk as it was saved, without memory, and reports
+// whether it will be one chunk again.
+func (r *Regrowth) SavedChunk(i int) (chunk mem.Desc, same bool) {
+	if i >= mem.CeilDiv(r.len, 1<<r.saved.Shift) {
+		return chunk, false
+	}
+	return mem.Row(r.saved.Elem, nil, min(r.len-i<<r.saved.Shift, 1<<r.saved.Shift)), r.saved.Shift == r.next.Shift
 }
 
 // Reserve allocates the chunks that are missing, without changing the Dynamic,

@@ -4,8 +4,10 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"unsafe"
 
 	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/kernel"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/par"
 )
@@ -19,7 +21,7 @@ type Output struct {
 // BeginView appends a view's header to b.
 func BeginView(b []byte, view *mem.Desc, elem *mem.Type, options Options) ([]byte, Output, error) {
 	order := view.Order()
-	b, h, err := AppendHeader(b, view, elem, order, options)
+	b, h, err := appendHeader(b, view, elem, order, options)
 	if err != nil {
 		return b, Output{}, err
 	}
@@ -27,10 +29,40 @@ func BeginView(b []byte, view *mem.Desc, elem *mem.Type, options Options) ([]byt
 	return b, Output{h, flat.OfView(view, order, codec.Pack)}, nil
 }
 
+// AppendView appends a whole record.
+func AppendView(b []byte, view *mem.Desc, elem *mem.Type) ([]byte, error) {
+	b, out, err := BeginView(b, borrow(view), elem, Options{})
+	if err != nil {
+		return b, err
+	}
+	return out.Append(b), nil
+}
+
+// borrow lets the caller's view stay on the stack while it is coded in memory. A
+// view of one block is coded on this goroutine, by values on this stack; one of
+// more is copied, for other threads to use. Stored elements are at most twice the
+// size of those in memory.
+func borrow(view *mem.Desc) *mem.Desc {
+	if view.Bytes() > flat.BlockBytes/2 {
+		return new(*view)
+	}
+	return kernel.Unescaped(view)
+}
+
+// BeginRun appends to b the header of n elements that follow each other from start.
+func BeginRun(b []byte, start unsafe.Pointer, n int, elem *mem.Type, options Options) ([]byte, Output, error) {
+	shape := mem.Row(elem, nil, n)
+	b, h, err := appendHeader(b, &shape, elem, mem.Order{}, options)
+	if err != nil {
+		return b, Output{}, err
+	}
+	codec, _ := CodecFor(elem)
+	return b, Output{h, flat.OfRun(start, codec.Pack)}, nil
+}
+
 // BeginChunks appends to b the header of a Dynamic's elements.
 func BeginChunks(b []byte, c *mem.Chunked, elem *mem.Type, options Options) ([]byte, Output, error) {
-	shape := mem.Row(elem, nil, c.Len)
-	b, out, err := BeginView(b, &shape, elem, options)
+	b, out, err := BeginRun(b, nil, c.Len, elem, options)
 	return b, Output{out.Header, flat.OfChunks(c, out.Array.Recoder)}, err
 }
 
@@ -74,18 +106,10 @@ func (h Header) chain(body []byte) Chain {
 
 // Write writes head, which ends with the header, and then the rest.
 func (o *Output) Write(w io.Writer, head []byte) (written int64, err error) {
-	write := func(p []byte) error {
-		n, err := w.Write(p)
-		if written += int64(n); err == nil && n < len(p) {
-			return io.ErrShortWrite
-		}
-		return err
-	}
 	if o.Payload() < 64<<10 {
-		err = write(o.Append(head))
-		return written, err
+		return flat.Write(w, o.Append(head))
 	}
-	if err := write(head); err != nil {
+	if written, err = flat.Write(w, head); err != nil {
 		return written, err
 	}
 	var slots [3]struct {
@@ -100,10 +124,9 @@ func (o *Output) Write(w io.Writer, head []byte) (written int64, err error) {
 		slot.stored = o.Array.Stored(lo, hi, &slot.buffer)
 		slot.sum = o.BlockSum(k, slot.stored)
 	}, func(i, k int) error {
-		if err := write(slots[i].stored); err != nil {
-			return err
-		}
-		return write(o.AppendSums(tail, k, slots[i].sum, &chain))
+		n, err := flat.Write(w, slots[i].stored, o.AppendSums(tail, k, slots[i].sum, &chain))
+		written += n
+		return err
 	})
 	return written, err
 }

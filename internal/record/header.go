@@ -59,19 +59,16 @@ type Options struct {
 	Compression byte
 }
 
-// AppendHeader appends the header for a view whose elements, of type elem, will
+// appendHeader appends the header for a view whose elements, of type elem, will
 // follow in the given order.
-func AppendHeader(b []byte, view *mem.Desc, elem *mem.Type, order mem.Order, options Options) ([]byte, Header, error) {
+func appendHeader(b []byte, view *mem.Desc, elem *mem.Type, order mem.Order, options Options) ([]byte, Header, error) {
 	codec, err := CodecFor(elem)
 	if err != nil {
 		return b, Header{}, err
 	}
-	size := headerBytes(view.Rank, len(codec.descriptor), len(view.Label))
-	if size > maxHeaderBytes {
-		return b, Header{}, fault.New(fault.ErrLimit, "a label of %d bytes and an element type of %d make a header larger than %d", len(view.Label), len(codec.descriptor), maxHeaderBytes)
-	}
-	if payload := mem.Mul(view.Len, codec.Stored.Size); payload < 0 || payload > maxPayload {
-		return b, Header{}, fault.New(fault.ErrLimit, "%s is too large to store", view.Describe())
+	size, _, err := codec.Sizes(view.Rank, view.Label, view.Len)
+	if err != nil {
+		return b, Header{}, err
 	}
 	b = slices.Grow(b, size)
 	raw := b[len(b) : len(b)+size]
@@ -98,6 +95,18 @@ func AppendHeader(b []byte, view *mem.Desc, elem *mem.Type, order mem.Order, opt
 	copy(text[copy(text, codec.descriptor):], view.Label)
 	le.PutUint32(raw[atSum:], crc32.Update(options.Salt, crc32.IEEETable, raw[atFlags:]))
 	return b[:len(b)+size], Header{raw, view.Len}, nil
+}
+
+// Sizes returns those of the header and of the rest, without compression, for a
+// view of n elements.
+func (c *Codec) Sizes(rank int, label string, n int) (header, body int, err error) {
+	if header = headerBytes(rank, len(c.descriptor), len(label)); header > maxHeaderBytes {
+		return 0, 0, fault.New(fault.ErrLimit, "a label of %d bytes and an element type of %d make a header larger than %d", len(label), len(c.descriptor), maxHeaderBytes)
+	}
+	if payload := mem.Mul(n, c.Stored.Size); payload < 0 || payload > maxPayload {
+		return 0, 0, fault.New(fault.ErrLimit, "%d elements of %d bytes are too many to store", n, c.Stored.Size)
+	}
+	return header, bodySize(n, c.Stored.Size), nil
 }
 
 func headerBytes(rank, typeLen, labelLen int) int {
@@ -173,9 +182,6 @@ func (h Header) number(at int) int { return int(min(le.Uint32(h.raw[at:]), 1<<28
 
 // Bytes returns the header as it is stored.
 func (h Header) Bytes() []byte { return h.raw }
-
-// Moved returns the same header in a copy of its bytes.
-func (h Header) Moved(raw []byte) Header { return Header{raw, h.Len} }
 
 // Sum returns the header's checksum.
 func (h Header) Sum() uint32 { return le.Uint32(h.raw[atSum:]) }

@@ -69,6 +69,16 @@ func (h Header) Original(d *mem.Desc, elem *mem.Type) (exact bool, err error) {
 	return exact, nil
 }
 
+// Shape describes the view that was written, for elements of the stored type. Its
+// pitches are only to be shown: they are those of the writer's memory.
+func (h Header) Shape(stored *mem.Type) (d mem.Desc) {
+	inMemory := &mem.Type{Kind: stored.Kind, Size: max(h.MemorySize(), 1), Align: 1}
+	if _, err := h.Original(&d, inMemory); err != nil { // only the size in memory is impossible
+		_, _ = h.Original(&d, stored)
+	}
+	return d
+}
+
 // Fresh describes in d the view that a decoder allocates, without its memory:
 // the original, unless that repeats elements or is mostly gaps.
 func (h Header) Fresh(d *mem.Desc, elem *mem.Type) error {

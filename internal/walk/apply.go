@@ -28,11 +28,11 @@ func Holds(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar) bool {
 }
 
 // InOrder is Apply for a loop that must see the elements in index order, on the
-// caller's goroutine. It takes up to three views.
+// caller's goroutine. It takes up to four views.
 func InOrder(name string, views []*mem.Desc, loop kernel.Loop) {
 	writing(name, views, func(views []*mem.Desc) {
-		var ops [3]operand
-		var panel [3]kernel.Operand
+		var ops [fewOperands]operand
+		var panel [fewOperands]kernel.Operand
 		n := nest{ops: ops[:len(views)]}
 		n.load(views)
 		n.merge()

@@ -1,0 +1,256 @@
+package checkpoint
+
+import (
+	"unsafe"
+
+	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/record"
+)
+
+// array is where a record will be loaded.
+type array struct {
+	recoder  *flat.Recoder // nil if it is dropped
+	view     *mem.Desc
+	regrowth *record.Regrowth
+	object   int32
+	when     moment
+	rebuilt  bool // the View gets a new Desc
+}
+
+// moment is when an array is filled.
+type moment uint8
+
+const (
+	first  moment = iota // as it is verified, since its memory is new
+	during               // as the values are applied, since only then is its place known
+	after                // those
+	alone                // after those, and apart from others, whose memory it shares
+)
+
+// nextArray starts the survey of a record. It returns nil at an error.
+func (l *loader) nextArray(b *binding, id int, rules *flat.Rules) (*array, *container.Record) {
+	i := l.NextRecord()
+	if id == len(l.objects) {
+		l.addObject()
+	}
+	if l.Err != nil {
+		return nil, nil
+	}
+	a, rec := &l.arrays[i], &l.file.Index[i]
+	if !l.applying {
+		var err error
+		if a.recoder, err = rec.Recoder(b.numbers, rules); err != nil {
+			l.Err = err
+			return nil, nil
+		}
+		if a.object = int32(id); id >= 0 {
+			l.objects[id].binding, l.objects[id].record = b, int32(i)
+		}
+	}
+	return a, rec
+}
+
+func (l *loader) view(b *binding, at unsafe.Pointer) {
+	l.Bytes(1)
+	id := l.NextObject()
+	a, rec := l.nextArray(b, id, nil)
+	switch old := (*mem.Desc)(at); {
+	case a == nil:
+	case l.applying:
+		if a.rebuilt {
+			*old = *a.view
+		}
+	case old == nil || old.IsZero():
+		a.view, a.rebuilt = new(mem.Desc), true
+		l.spend(int(unsafe.Sizeof(*a.view)))
+		l.fail(rec.Fresh(a.view, b.numbers))
+	default:
+		if a.view, a.when = old, after; l.reused(at) {
+			a.view = new(*old)
+		}
+		l.objects[id].inPlace = true
+		if l.fail(rec.Fits(old)); l.Err == nil && old.Len > 0 {
+			l.regions = append(l.regions, viewRegion(id, a.view))
+			l.checkRepeats(a, rec)
+		}
+	}
+}
+
+// checkRepeats accepts a view whose elements overlap only if it was saved so.
+func (l *loader) checkRepeats(a *array, rec *container.Record) {
+	if !a.view.Repeats() {
+		return
+	}
+	var saved mem.Desc
+	if exact, err := rec.Original(&saved, a.view.Elem); err != nil || !exact || !sameOverlap(&saved, a.view) {
+		l.Fail(fault.ErrExtents, "the elements of the %s overlap each other, and the stored ones did not in that way", a.view.Describe())
+	}
+	a.when = alone
+}
+
+// sameOverlap reports whether view repeats no element where saved did not.
+func sameOverlap(saved, view *mem.Desc) bool {
+	rest := *view
+	for axis, pitch := range view.Pitches() {
+		if pitch == 0 && saved.Pitch[axis] == 0 {
+			rest.Narrow(axis, 0, 1)
+		}
+	}
+	return saved.Pitch == view.Pitch || !rest.Repeats()
+}
+
+func (l *loader) dynamic(b *binding, at unsafe.Pointer) {
+	chunk, limit := l.Growth()
+	id := l.NextObject()
+	a, rec := l.nextArray(b, id, nil)
+	if a == nil {
+		return
+	}
+	old := (*mem.Chunked)(at)
+	if l.applying {
+		a.regrowth.Commit(old)
+		return
+	}
+	if old == nil {
+		old = new(mem.Chunked)
+	}
+	regrowth, err := rec.Regrow(old, b.numbers, record.Growth{Chunk: chunk, Limit: limit})
+	a.regrowth = &regrowth
+	if l.fail(err); l.spend(regrowth.Memory) && regrowth.Kept().Len > 0 {
+		a.when, l.objects[id].inPlace = after, true
+		l.regions = appendChunkRegions(l.regions, id, regrowth.Kept())
+	}
+}
+
+func (l *loader) numberSlice(b *binding, id int, old sliceHeader) {
+	a, rec := l.nextArray(b, id, &l.fieldRules)
+	if a == nil || l.applying || !l.isList(rec, rec.Len) {
+		return
+	}
+	if l.settle(b, id, old, rec.Len); l.objects[id].inPlace {
+		a.when = after
+	}
+}
+
+func (l *loader) numberArray(b *binding, at unsafe.Pointer) {
+	l.Bytes(1)
+	a, rec := l.nextArray(b, -1, &l.fieldRules)
+	if a == nil || !l.isList(rec, b.len) {
+		return
+	}
+	if a.when = during; l.applying {
+		i := l.Position.Records - 1
+		target := container.Target{Array: flat.OfRun(at, a.recoder), Read: true, Write: true}
+		l.fail(l.file.Read(i, i+1, func(int) container.Target { return target }, l.progressed))
+	}
+}
+
+func (l *loader) isList(rec *container.Record, n int) bool {
+	if rec.Rank() != 1 || rec.Len != n {
+		l.Fail(fault.ErrFormat, "its record is not a list of %d elements", n)
+	}
+	return l.Err == nil
+}
+
+// target returns where a record's elements go, once their memory is there.
+func (l *loader) target(i int) flat.Array {
+	switch a := &l.arrays[i]; {
+	case a.view != nil:
+		return flat.OfView(a.view, l.file.Index[i].Order(), a.recoder)
+	case a.regrowth != nil:
+		return flat.OfChunks(a.regrowth.Reserve(), a.recoder)
+	default:
+		return flat.OfRun(l.objects[a.object].at, a.recoder)
+	}
+}
+
+// readFirst allocates the new arrays and reads them, and verifies the others.
+func (l *loader) readFirst(blocks []sharedBlock) error {
+	if err := l.chargeViews(); err != nil {
+		return err
+	}
+	// A compressed file must prove its arrays before it gets much more than its size.
+	doubted := l.budget.Spent/flat.Trust > max(l.file.Size, flat.BlockBytes)
+	for i := range l.arrays {
+		passes := 1
+		if doubted {
+			passes++
+		}
+		if l.arrays[i].when != first {
+			passes++
+		}
+		l.progressed.Total += int64(passes) * int64(l.file.Index[i].Payload())
+	}
+	if doubted {
+		if err := l.file.Verify(l.progressed); err != nil {
+			return err
+		}
+	}
+	l.allocateArrays()
+	if err := l.place(blocks); err != nil {
+		return err
+	}
+	return l.file.Read(0, len(l.arrays), func(i int) container.Target {
+		if a := &l.arrays[i]; a.recoder == nil || a.when != first {
+			return container.Target{Array: flat.Array{Recoder: a.recoder}, Read: true}
+		}
+		return container.Target{Array: l.target(i), Read: true, Write: true}
+	}, l.progressed)
+}
+
+// chargeViews spends the memory of the new views that share none.
+func (l *loader) chargeViews() error {
+	for i := range l.arrays {
+		if a := &l.arrays[i]; a.view != nil && a.when == first {
+			if err := l.budget.Spend(mem.Add(a.view.Span(), len(a.view.Label))); err != nil {
+				return container.In(l.NameOfRecord(i), err)
+			}
+		}
+	}
+	return nil
+}
+
+func (l *loader) allocateArrays() {
+	for i := range l.arrays {
+		switch a := &l.arrays[i]; {
+		case a.regrowth != nil:
+			a.regrowth.Reserve()
+		case a.recoder == nil || a.when != first:
+		case a.view != nil:
+			record.Allocate(a.view, a.recoder)
+		default:
+			run := mem.Row(a.recoder.Dst, nil, l.objects[a.object].len)
+			record.Allocate(&run, a.recoder)
+			l.objects[a.object].at = run.Origin
+		}
+	}
+}
+
+// readInPlace fills the arrays whose memory the state had, or that share theirs.
+func (l *loader) readInPlace() error {
+	at := func(when moment) func(int) container.Target {
+		return func(i int) container.Target {
+			if l.arrays[i].when != when {
+				return container.Target{}
+			}
+			return container.Target{Array: l.target(i), Read: true, Write: true, Serial: when == alone && l.arrays[i].repeats()}
+		}
+	}
+	if err := l.file.Read(0, len(l.arrays), at(after), l.progressed); err != nil {
+		return err
+	}
+	for i := range l.arrays {
+		if l.arrays[i].when == alone {
+			if err := l.file.Read(i, i+1, at(alone), l.progressed); err != nil {
+				return err
+			}
+		}
+	}
+	l.progressed.Finish()
+	return nil
+}
+
+func (a *array) repeats() bool { return a.view != nil && a.view.Repeats() }

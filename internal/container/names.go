@@ -1,0 +1,109 @@
+package container
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/strided/strided/internal/mem"
+)
+
+// AppendField extends a path, such as Grid, to Grid.U.
+func AppendField(path []byte, field string) []byte {
+	if len(path) > 0 {
+		path = append(path, '.')
+	}
+	return append(path, field...)
+}
+
+// appendKey writes a string key as a field, unless that would be ambiguous.
+func appendKey(path []byte, key string) []byte {
+	if key == "" || strings.ContainsAny(key, `.[]"`) {
+		return append(strconv.AppendQuote(append(path, '['), key), ']')
+	}
+	return AppendField(path, key)
+}
+
+func appendIndex(path []byte, prefix string, i int) []byte {
+	return append(strconv.AppendInt(append(append(path, '['), prefix...), int64(i), 10), ']')
+}
+
+// AppendScalar prints a little-endian bool or number as fmt does.
+func AppendScalar(text []byte, kind mem.Kind, data []byte) []byte {
+	var word [8]byte
+	copy(word[:], data[:kind.Size()])
+	bits, spare := le.Uint64(word[:]), 64-8*kind.Size()
+	switch kind {
+	case mem.Bool:
+		return strconv.AppendBool(text, bits != 0)
+	case mem.Int8, mem.Int16, mem.Int32, mem.Int64, mem.Int:
+		return strconv.AppendInt(text, int64(bits)<<spare>>spare, 10)
+	case mem.Float32:
+		return fmt.Append(text, math.Float32frombits(uint32(bits)))
+	case mem.Float64:
+		return fmt.Append(text, math.Float64frombits(bits))
+	case mem.Complex64:
+		return fmt.Append(text, complex(math.Float32frombits(uint32(bits)), math.Float32frombits(uint32(bits>>32))))
+	case mem.Complex128:
+		return fmt.Append(text, complex(math.Float64frombits(bits), math.Float64frombits(le.Uint64(data[8:]))))
+	}
+	return strconv.AppendUint(text, bits, 10)
+}
+
+// find returns the name of the last value that matches before it is done.
+// It works on a manifest that is cut short too.
+func (m *Manifest) find(match func(v *Value) (matches, done bool)) string {
+	cursor, name := m.Start(), []byte(nil)
+	w := Walker{Cursor: &cursor, Names: true}
+	w.Visit = func(v *Value) {
+		matches, done := match(v)
+		if matches {
+			const longest = 200
+			if name = append(name[:0], v.Name[:min(len(v.Name), longest)]...); len(v.Name) > longest {
+				name = append(name, "..."...)
+			}
+		}
+		if done {
+			cursor.Err = errFound
+		}
+	}
+	w.Walk(0, 0)
+	return string(name)
+}
+
+var errFound = errors.New("found")
+
+// NameAt returns the name of the value that starts at an offset and a depth.
+func (m *Manifest) NameAt(offset, depth int) string {
+	return m.find(func(v *Value) (bool, bool) {
+		return v.Start.Offset == offset, v.Start.Offset > offset || v.Start.Offset == offset && v.Depth >= depth
+	})
+}
+
+// NameOfObject returns the name under which an object first appears.
+func (m *Manifest) NameOfObject(object int) string {
+	return m.find(func(v *Value) (bool, bool) { return v.Object == object, v.Object == object })
+}
+
+// NameOfRecord returns the name of the value that a record belongs to.
+func (m *Manifest) NameOfRecord(record int) string {
+	return m.find(func(v *Value) (bool, bool) { return v.Record == record, v.Record == record })
+}
+
+// Describe spells a name for a message.
+func Describe(name string) string {
+	if name == "" {
+		return "the state"
+	}
+	return mem.Printable(name)
+}
+
+// In says which entry an error is about.
+func In(name string, err error) error {
+	if name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", Describe(name), err)
+}

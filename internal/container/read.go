@@ -1,0 +1,212 @@
+package container
+
+import (
+	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/par"
+	"github.com/strided/strided/internal/record"
+)
+
+// Target says what to do with a record.
+type Target struct {
+	// Array has a nil Recoder if the record is only to be verified.
+	Array  flat.Array
+	Read   bool // at all
+	Write  bool // to the array, which may then hold any bytes after an error
+	Serial bool // the array's own elements overlap, so one thread must write them
+}
+
+// span returns where block k's stored bytes lie. Its checksum follows them.
+func (r *Record) span(k int) (offset int64, size int) {
+	if r.blocks != nil {
+		return r.blocks[k] + lengthBytes, int(r.blocks[k+1]-r.blocks[k]) - lengthBytes - record.SumBytes
+	}
+	within, size := r.BlockSpan(k)
+	return r.body + int64(within), size
+}
+
+// Verify reads and checks every block.
+func (r *Reader) Verify(meter *Meter) error {
+	return r.Read(0, len(r.Index), func(int) Target { return Target{Read: true} }, meter)
+}
+
+// Read reads a range of records, from several threads, and counts their payloads
+// on the meter. The arrays that are written must not overlap each other.
+func (r *Reader) Read(first, end int, target func(record int) Target, meter *Meter) error {
+	var pieces []piece
+	inRun, workers := false, threads()
+	for i := first; i < end; i++ {
+		t := target(i)
+		if t.Serial {
+			workers = 1
+		}
+		switch rec := &r.Index[i]; {
+		case !t.Read:
+			inRun = false
+		case rec.Payload() <= smallBytes && rec.Stored() <= 2*smallBytes:
+			pieces, inRun = addSmall(pieces, i, int(rec.Stored()), inRun), true
+		default:
+			for k := range rec.Blocks() {
+				pieces = append(pieces, piece{first: i, end: i + 1, block: k})
+			}
+			inRun = false
+		}
+	}
+	sums := make([]uint32, len(pieces))
+	err := par.Each(len(pieces), workers, func(_, n int) (err error) {
+		stored, plain := flat.GetBuffer(), flat.GetBuffer()
+		defer stored.Release()
+		defer plain.Release()
+		b := blockReader{r, stored, plain}
+		if p := pieces[n]; p.bytes > 0 {
+			return b.readRun(p, target, meter)
+		}
+		sums[n], err = b.readLarge(pieces[n], target(pieces[n].first), meter)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for n, p := range pieces {
+		if rec := &r.Index[p.first]; p.block == 0 && rec.Blocks() > 1 {
+			if err := r.checkTrailer(rec, sums[n:n+rec.Blocks()]); err != nil {
+				return In(r.NameOfRecord(p.first), err)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Reader) checkTrailer(rec *Record, sums []uint32) error {
+	chain, stored := record.Chain(rec.Sum()), make([]byte, record.SumBytes)
+	for _, sum := range sums {
+		chain.Add(sum)
+	}
+	if err := r.readAt(stored, rec.end-record.SumBytes); err != nil {
+		return err
+	}
+	return chain.Check(stored)
+}
+
+type blockReader struct {
+	*Reader
+	stored, plain *flat.Buffer
+}
+
+// readRun reads several small records with one call.
+func (b blockReader) readRun(p piece, target func(int) Target, meter *Meter) error {
+	start, payload := b.Index[p.first].body, 0
+	data := b.stored.Hold(int(b.Index[p.end-1].end - start))
+	if err := b.readAt(data, start); err != nil {
+		return In(b.NameOfRecord(p.first), err)
+	}
+	for i := p.first; i < p.end; i++ {
+		rec, t := &b.Index[i], target(i)
+		if payload += rec.Payload(); rec.Len == 0 {
+			continue
+		}
+		offset, size := rec.span(0)
+		block := data[offset-start:]
+		plain, err := b.open(rec, 0, block[:size], block[size:])
+		if err == nil {
+			err = t.receive(plain, 0, rec.Len)
+		}
+		if err != nil {
+			return In(b.NameOfRecord(i), err)
+		}
+	}
+	return meter.Add(int64(payload))
+}
+
+// readLarge reads one block, if it can straight into its array, and returns its checksum.
+func (b blockReader) readLarge(p piece, t Target, meter *Meter) (uint32, error) {
+	rec := &b.Index[p.first]
+	lo, hi := rec.Block(p.block)
+	var direct []byte
+	if t.Write {
+		direct = t.Array.Direct(lo, hi)
+	}
+	plain, sum, err := b.block(rec, p.block, direct)
+	if err == nil && (direct == nil || &plain[0] != &direct[0]) {
+		err = t.receive(plain, lo, hi)
+	}
+	if err != nil {
+		return 0, In(b.NameOfRecord(p.first), err)
+	}
+	return sum, meter.Add(int64(len(plain)))
+}
+
+// block returns the checked elements of a block, in a buffer or else in direct.
+func (b blockReader) block(rec *Record, k int, direct []byte) (plain []byte, sum uint32, err error) {
+	offset, size := rec.span(k)
+	var stored, after []byte
+	if len(direct) == size && size > 0 {
+		stored, after = direct, b.stored.Hold(record.SumBytes)
+		if err = b.readAt(stored, offset); err == nil {
+			err = b.readAt(after, offset+int64(size))
+		}
+	} else {
+		both := b.stored.Hold(size + record.SumBytes)
+		stored, after, err = both[:size], both[size:], b.readAt(both, offset)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	plain, err = b.open(rec, k, stored, after)
+	return plain, le.Uint32(after), err
+}
+
+// open checks a block, and decompresses it if need be.
+func (b blockReader) open(rec *Record, k int, stored, sum []byte) ([]byte, error) {
+	if err := rec.CheckBlock(k, stored, sum); err != nil || rec.blocks == nil {
+		return stored, err
+	}
+	_, size := rec.BlockSpan(k)
+	if size == len(stored) {
+		return stored, nil
+	}
+	plain := b.plain.Hold(size)
+	return plain, decompress(plain, stored, rec.Compression())
+}
+
+func (t *Target) receive(plain []byte, lo, hi int) error {
+	if t.Array.Recoder == nil {
+		return nil
+	}
+	if err := t.Array.Check(plain); err != nil || !t.Write {
+		return err
+	}
+	t.Array.Unpack(plain, lo, hi)
+	return nil
+}
+
+// ReadBlock calls use with the checked elements of one block, in their file form.
+func (r *Reader) ReadBlock(record, k int, use func(plain []byte) error) error {
+	b := blockReader{r, flat.GetBuffer(), flat.GetBuffer()}
+	defer b.stored.Release()
+	defer b.plain.Release()
+	plain, _, err := b.block(&r.Index[record], k, nil)
+	if err != nil {
+		return In(r.NameOfRecord(record), err)
+	}
+	return use(plain)
+}
+
+// ReadWhole allocates a view that the record's Fresh described, and fills it.
+func (r *Reader) ReadWhole(i int, view *mem.Desc, recoder *flat.Recoder) error {
+	record.Allocate(view, recoder)
+	target := Target{Array: flat.OfView(view, r.Index[i].Order(), recoder), Read: true, Write: true}
+	return r.Read(i, i+1, func(int) Target { return target }, &Meter{})
+}
+
+// ReadWindow fills a window on a record from the blocks that it needs.
+func (r *Reader) ReadWindow(record int, w *flat.Window) error {
+	rec := &r.Index[record]
+	return par.Each(rec.Blocks(), threads(), func(_, k int) error {
+		lo, hi := rec.Block(k)
+		if !w.Needs(lo, hi) {
+			return nil
+		}
+		return r.ReadBlock(record, k, func(plain []byte) error { return w.Take(plain, lo, hi) })
+	})
+}

@@ -1,0 +1,24 @@
+package container
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// StepName returns the name of a step's file in the folder of a series.
+func StepName(step int) string { return fmt.Sprintf("step-%010d.ckpt", step) }
+
+// Steps returns the steps that some of the names stand for, in rising order.
+func Steps(names []string) []int {
+	steps := []int{}
+	for _, name := range names {
+		step, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(name, "step-"), ".ckpt"))
+		if err == nil && step >= 0 && name == StepName(step) {
+			steps = append(steps, step)
+		}
+	}
+	slices.Sort(steps)
+	return steps
+}

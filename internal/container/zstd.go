@@ -1,0 +1,100 @@
+package container
+
+import (
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/record"
+	"github.com/strided/strided/internal/walk"
+)
+
+// lengthBytes precede each block of a compressed record. A block that did not
+// shrink is stored as it is, which its length shows.
+const lengthBytes = 4
+
+// minCompressed is the smallest payload that is worth compressing.
+const minCompressed = 256
+
+// The options are valid, so neither constructor can fail.
+var (
+	encoders = sync.Pool{New: func() any {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+			zstd.WithWindowSize(flat.BlockBytes), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
+		return e
+	}}
+	decoders = sync.Pool{New: func() any {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true),
+			zstd.WithDecoderMaxMemory(record.MaxElemBytes))
+		return d
+	}}
+)
+
+// shuffleWidth returns the size of the numbers that an element is made of, or of
+// a struct. Bytes of equal significance compress better side by side.
+func shuffleWidth(stored *mem.Type) byte {
+	switch {
+	case stored.Kind == mem.Array:
+		return shuffleWidth(stored.Elem)
+	case stored.Kind == mem.Complex64 || stored.Kind == mem.Complex128:
+		return byte(stored.Size / 2)
+	case stored.Size > 255:
+		return 1
+	}
+	return byte(stored.Size)
+}
+
+var byteType = mem.Scalar(mem.Uint8)
+
+// transpose copies a matrix of bytes with some rows, so that they become columns.
+func transpose(dst, src []byte, rows int) {
+	cols := len(src) / rows
+	from := mem.Desc{Origin: mem.Start(src), Elem: byteType, Rank: 2, Len: len(src), Extent: [mem.MaxRank]int{rows, cols}, Pitch: [mem.MaxRank]int{cols, 1}}
+	to := from
+	to.Origin, to.Pitch = mem.Start(dst[:len(src)]), [mem.MaxRank]int{1, rows}
+	walk.MoveBlock(&to, &from)
+}
+
+// appendCompressed appends a block's length and its stored bytes.
+func appendCompressed(b, plain []byte, width int) []byte {
+	shuffled := plain
+	if width > 1 {
+		buffer := flat.GetBuffer()
+		defer buffer.Release()
+		shuffled = buffer.Hold(len(plain))
+		transpose(shuffled, plain, len(plain)/width)
+	}
+	encoder := encoders.Get().(*zstd.Encoder)
+	defer encoders.Put(encoder)
+	start := len(b) + lengthBytes
+	if b = encoder.EncodeAll(shuffled, le.AppendUint32(b, 0)); len(b)-start >= len(plain) {
+		b = append(b[:start], plain...)
+	}
+	le.PutUint32(b[start-lengthBytes:], uint32(len(b)-start))
+	return b
+}
+
+// decompress fills plain from a block that shrank.
+func decompress(plain, stored []byte, width int) error {
+	shuffled := plain
+	if width > 1 {
+		buffer := flat.GetBuffer()
+		defer buffer.Release()
+		shuffled = buffer.Hold(len(plain))
+	}
+	decoder := decoders.Get().(*zstd.Decoder)
+	defer decoders.Put(decoder)
+	out, err := decoder.DecodeAll(stored, shuffled[:0:len(plain)])
+	if err != nil || len(out) != len(plain) {
+		return fault.New(fault.ErrFormat, "a compressed block does not give its %d bytes (%v)", len(plain), err)
+	}
+	if width > 1 {
+		transpose(plain, out, width)
+	} else {
+		copy(plain, out)
+	}
+	return nil
+}
