@@ -10,8 +10,11 @@ import (
 // target for that ratio. The jobs are in package workload, so that they index from
 // another package, and so that the comparison with peers runs the same ones.
 
-func BenchmarkIndexing(b *testing.B)   { workload.Benchmark(b, workload.Indexing()) }
-func BenchmarkCopies(b *testing.B)     { workload.Benchmark(b, workload.Copies()) }
-func BenchmarkArithmetic(b *testing.B) { workload.Benchmark(b, workload.Arithmetic()) }
-func BenchmarkReductions(b *testing.B) { workload.Benchmark(b, workload.Reductions()) }
-func BenchmarkSmall(b *testing.B)      { workload.Benchmark(b, workload.Small()) }
+func BenchmarkIndexing(b *testing.B)    { workload.Benchmark(b, workload.Indexing()) }
+func BenchmarkCopies(b *testing.B)      { workload.Benchmark(b, workload.Copies()) }
+func BenchmarkArithmetic(b *testing.B)  { workload.Benchmark(b, workload.Arithmetic()) }
+func BenchmarkReductions(b *testing.B)  { workload.Benchmark(b, workload.Reductions()) }
+func BenchmarkSmall(b *testing.B)       { workload.Benchmark(b, workload.Small()) }
+func BenchmarkDerivatives(b *testing.B) { workload.Benchmark(b, workload.Derivatives()) }
+func BenchmarkFiles(b *testing.B)       { workload.Benchmark(b, workload.Files()) }
+func BenchmarkSmallThings(b *testing.B) { workload.Benchmark(b, workload.SmallThings()) }

@@ -2,9 +2,9 @@ package strided
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
+	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/flat"
 	"github.com/strided/strided/internal/record"
 )
@@ -67,10 +67,4 @@ func (v *View[T]) decode(decoder *record.Decoder) error {
 	return during("decoding a view", decoder.View(&v.d, elemOf(v)))
 }
 
-// during says what failed. It passes on nil, and the io.EOF that ends a stream.
-func during(task string, err error) error {
-	if err == nil || err == io.EOF { //nolint:errorlint // callers compare io.EOF with ==
-		return err
-	}
-	return fmt.Errorf("strided: %s: %w", task, err)
-}
+func during(task string, err error) error { return fault.During("strided", task, "", err) }

@@ -1,13 +1,12 @@
 package checkpoint
 
 import (
-	"fmt"
 	"io"
 	"os"
 
 	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/container"
-	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/fault"
 )
 
 // Save writes state, which is a view, a struct, a map or any other value that the
@@ -89,12 +88,4 @@ func read(r io.Reader, state any, o *options) error {
 	return l.load(file)
 }
 
-func describe(task, path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if path != "" {
-		task += " " + mem.Printable(path)
-	}
-	return fmt.Errorf("checkpoint: %s: %w", task, err)
-}
+func describe(task, path string, err error) error { return fault.During("checkpoint", task, path, err) }

@@ -140,7 +140,7 @@ func connected(cluster []*region) (sets [][]*region) {
 	for i := range cluster {
 		label[i] = i
 		for j := range i {
-			if label[j] != label[i] && mem.MayOverlap(cluster[j].desc(), cluster[i].desc()) {
+			if label[j] != label[i] && mem.Overlap(cluster[j].desc(), cluster[i].desc()) {
 				from, to := max(label[i], label[j]), min(label[i], label[j])
 				for k := range label[:i+1] {
 					if label[k] == from {

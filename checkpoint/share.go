@@ -152,7 +152,7 @@ func (l *loader) checkPresentSharing(blockOf map[regionID]int, members map[regio
 				continue // planBlock sees to it
 			}
 			for _, other := range open {
-				if apart(other, r) && mem.MayOverlap(other.desc(), r.desc()) {
+				if apart(other, r) && mem.Overlap(other.desc(), r.desc()) {
 					return l.conflict(other.id(), r.id(), "share memory, which they did not when they were saved")
 				}
 			}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/strided/strided/internal/mem"
 )
 
 // The classes of bad input.
@@ -35,6 +37,18 @@ func Newer(what string, version, known int) error {
 		return New(ErrFormat, "%s has format version %d, which never existed", what, version)
 	}
 	return New(ErrVersion, "%s has format version %d, newer than the %d that this library reads", what, version, known)
+}
+
+// During says which package failed at what, and on which file if path is not empty.
+// It passes on nil, and the io.EOF that ends a stream.
+func During(pkg, task, path string, err error) error {
+	if err == nil || err == io.EOF { //nolint:errorlint // callers compare io.EOF with ==
+		return err
+	}
+	if path != "" {
+		task += " " + mem.Printable(path)
+	}
+	return fmt.Errorf("%s: %s: %w", pkg, task, err)
 }
 
 // IsDamage reports whether err says that stored bytes are not what was written.

@@ -36,7 +36,7 @@ func (r rank) List(pattern string) string {
 func main() {
 	templates := template.Must(template.ParseFS(sources, "*.tmpl"))
 	for name, path := range map[string]string{
-		"strided.tmpl": "zindex.go",
+		"strided.tmpl":  "zindex.go",
 		"autodiff.tmpl": "autodiff/zindex.go",
 	} {
 		if err := write(templates.Lookup(name), path); err != nil {

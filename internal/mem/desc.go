@@ -32,7 +32,7 @@ type Desc struct {
 	Rank   int
 	Len    int
 	// Shape is a hash of the rank and extents, for checks that must cost one comparison.
-	Shape uint
+	Shape  uint
 	Elem   *Type
 	Label  string
 	Pad    int // the row padding that Layout was given, in bytes

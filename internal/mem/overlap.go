@@ -36,7 +36,12 @@ func (d *Desc) Repeats() bool {
 
 // MayOverlap reports whether an element of a may share a byte with one of b.
 // It errs towards true where proving otherwise would take longer than a copy.
-func MayOverlap(a, b *Desc) bool {
+func MayOverlap(a, b *Desc) bool { return overlap(a, b, 32+int64(a.Len)/8) }
+
+// Overlap is MayOverlap with an exact answer.
+func Overlap(a, b *Desc) bool { return overlap(a, b, math.MaxInt64) }
+
+func overlap(a, b *Desc, steps int64) bool {
 	aLow, aHigh := a.Bounds()
 	bLow, bHigh := b.Bounds()
 	distance := int64(uintptr(b.Origin)) - int64(uintptr(a.Origin))
@@ -44,7 +49,7 @@ func MayOverlap(a, b *Desc) bool {
 		return false
 	}
 	// Count a's elements up from its lowest, and b's down from its highest.
-	both := lattice{steps: 32 + int64(a.Len)/8}
+	both := lattice{steps: steps}
 	for _, d := range [...]*Desc{a, b} {
 		for axis, n := range d.Extents() {
 			both.add(d.Pitch[axis], n-1)

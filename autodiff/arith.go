@@ -1,0 +1,166 @@
+package autodiff
+
+import (
+	"gonum.org/v1/gonum/num/dual"
+
+	"github.com/strided/strided"
+	"github.com/strided/strided/internal/kernel"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/walk"
+)
+
+// write checks a destination and its sources, and has compute fill it, or a spare
+// pair if they overlap. compute may write the tangent and then the value: each
+// overlaps at most the very same cells of the sources' tangents and values.
+func write(name string, dst Pair, sources []Pair, compute func(dst Pair)) {
+	dst.check()
+	value, tangent := dst.descs()
+	walk.MustBeWritable(name, value)
+	walk.MustBeWritable(name, tangent)
+	tangled := func(same, other, src *mem.Desc) bool {
+		return mem.MayOverlap(same, src) && !same.SameCells(src) || mem.MayOverlap(other, src)
+	}
+	direct := true
+	for _, src := range sources {
+		src.check()
+		srcValue, srcTangent := src.descs()
+		walk.MustMatch(name, value, srcValue)
+		direct = direct && !tangled(value, tangent, srcValue) && !tangled(tangent, value, srcTangent)
+	}
+	if direct {
+		compute(dst)
+		return
+	}
+	spare := Constant(strided.NewLike[float64](dst.Value))
+	compute(spare)
+	Copy(dst, spare)
+}
+
+// Copy copies src to dst. What dst held before has no part in any derivative.
+func Copy(dst, src Pair) {
+	write("Copy", dst, []Pair{src}, func(dst Pair) {
+		strided.Copy(dst.Tangent, src.Tangent)
+		strided.Copy(dst.Value, src.Value)
+	})
+}
+
+// Add sets dst to a + b, element by element.
+func Add(dst, a, b Pair) { linear("Add", strided.Add, dst, a, b) }
+
+// Sub sets dst to a - b, element by element.
+func Sub(dst, a, b Pair) { linear("Sub", strided.Sub, dst, a, b) }
+
+type operation = func(dst, a, b *strided.View[float64])
+
+func linear(name string, op operation, dst, a, b Pair) {
+	write(name, dst, []Pair{a, b}, func(dst Pair) {
+		op(dst.Tangent, a.Tangent, b.Tangent)
+		op(dst.Value, a.Value, b.Value)
+	})
+}
+
+// Mul sets dst to a · b, element by element.
+func Mul(dst, a, b Pair) { nonlinear("Mul", strided.Mul, productRule, dst, a, b) }
+
+// Div sets dst to a / b, element by element.
+func Div(dst, a, b Pair) { nonlinear("Div", strided.Div, quotientRule, dst, a, b) }
+
+// Quo returns a / b, which package dual lacks.
+func Quo(a, b dual.Number) dual.Number {
+	quotient := a.Real / b.Real
+	return dual.Number{Real: quotient, Emag: (a.Emag - quotient*b.Emag) / b.Real}
+}
+
+var (
+	productRule  = kernel.NewOp(func(p *kernel.Panel) bool { return tangents(p, dual.Mul) })
+	quotientRule = kernel.NewOp(func(p *kernel.Panel) bool { return tangents(p, Quo) })
+)
+
+// tangents sets operand 0 to the tangent of f of two pairs, which follow it.
+func tangents(p *kernel.Panel, f func(a, b dual.Number) dual.Number) bool {
+	return mem.Inlined(func() bool {
+		for r := range p.Rows {
+			dst, a, b := kernel.RowOf[float64](&p.Ops[0], r), rowOf(p, 1, 2, r), rowOf(p, 3, 4, r)
+			for c := range p.Cols {
+				*dst.At(c) = f(a.at(c).Get(), b.at(c).Get()).Emag
+			}
+		}
+		return true
+	})
+}
+
+// row is one row of both views of a pair.
+type row struct{ value, tangent kernel.Cursor[float64] }
+
+func rowOf(p *kernel.Panel, value, tangent, r int) row {
+	return row{kernel.RowOf[float64](&p.Ops[value], r), kernel.RowOf[float64](&p.Ops[tangent], r)}
+}
+
+func (r row) at(c int) Ref { return Ref{r.value.At(c), r.tangent.At(c)} }
+
+func nonlinear(name string, op operation, rule *kernel.Op, dst, a, b Pair) {
+	write(name, dst, []Pair{a, b}, func(dst Pair) {
+		aValue, aTangent := a.descs()
+		bValue, bTangent := b.descs()
+		walk.Apply(name, rule, []*mem.Desc{mem.DescOf(dst.Tangent), aValue, aTangent, bValue, bTangent}, nil)
+		op(dst.Value, a.Value, b.Value)
+	})
+}
+
+// Term is a pair with a weight, for [Combine].
+type Term struct {
+	weight dual.Number
+	pair   Pair
+}
+
+// Scaled returns the term weight·p. It computes nothing.
+func Scaled(weight dual.Number, p Pair) Term { return Term{weight, p} }
+
+// Combine sets dst to the sum of the terms. Its value has the bits that
+// [strided.Combine] gives.
+func Combine(dst Pair, terms ...Term) {
+	const usual = 8
+	sources := make([]Pair, 0, usual)
+	values, tangents := make([]strided.Term[float64], 0, usual), make([]strided.Term[float64], 0, 2*usual)
+	for _, t := range terms {
+		sources = append(sources, t.pair)
+		values = append(values, strided.Scaled(t.weight.Real, t.pair.Value))
+		if tangents = append(tangents, strided.Scaled(t.weight.Real, t.pair.Tangent)); t.weight.Emag != 0 {
+			tangents = append(tangents, strided.Scaled(t.weight.Emag, t.pair.Value))
+		}
+	}
+	write("Combine", dst, sources, func(dst Pair) {
+		strided.Combine(dst.Tangent, tangents...)
+		strided.Combine(dst.Value, values...)
+	})
+}
+
+// Map sets each element of dst to f of that in src, in index order.
+func Map(dst, src Pair, f func(dual.Number) dual.Number) {
+	write("Map", dst, []Pair{src}, func(dst Pair) {
+		value, tangent := dst.descs()
+		srcValue, srcTangent := src.descs()
+		walk.InOrder("Map", []*mem.Desc{value, tangent, srcValue, srcTangent}, func(p *kernel.Panel) bool {
+			for r := range p.Rows {
+				to, from := rowOf(p, 0, 1, r), rowOf(p, 2, 3, r)
+				for c := range p.Cols {
+					to.at(c).Set(f(from.at(c).Get()))
+				}
+			}
+			return true
+		})
+	})
+}
+
+// Sum returns the sum of the elements.
+func Sum(p Pair) dual.Number {
+	p.check()
+	return dual.Number{Real: strided.Sum(p.Value), Emag: strided.Sum(p.Tangent)}
+}
+
+// Dot returns the sum of the products of a and b, element by element.
+func Dot(a, b Pair) dual.Number {
+	a.check()
+	b.check()
+	return dual.Number{Real: strided.Dot(a.Value, b.Value), Emag: strided.Dot(a.Tangent, b.Value) + strided.Dot(a.Value, b.Tangent)}
+}

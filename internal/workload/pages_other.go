@@ -1,0 +1,5 @@
+//go:build !linux
+
+package workload
+
+func withPlainPages(f func()) { f() }

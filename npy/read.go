@@ -1,0 +1,163 @@
+package npy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/pbnjay/memory"
+
+	"github.com/strided/strided"
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/npyfile"
+	"github.com/strided/strided/internal/par"
+	"github.com/strided/strided/internal/record"
+)
+
+// Read reads exactly one array from r. It returns io.EOF if r ends before the
+// first byte. It allocates only what the bytes that are there justify.
+func Read[T any](r io.Reader) (*strided.View[T], error) {
+	v, err := read[T](r)
+	return v, describe("read", "", err)
+}
+
+// ReadFile reads the first array in a file, as numpy.load does.
+func ReadFile[T any](path string) (*strided.View[T], error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, describe("read", path, err)
+	}
+	defer f.Close()
+	v, err := read[T](f)
+	if errors.Is(err, io.EOF) {
+		err = fault.New(fault.ErrTruncated, "the file is empty")
+	}
+	return v, describe("read", path, err)
+}
+
+func describe(task, path string, err error) error { return fault.During("npy", task, path, err) }
+
+func read[T any](r io.Reader) (*strided.View[T], error) {
+	h, err := npyfile.ReadHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	v := new(strided.View[T])
+	if err := readElements(mem.DescOf(v), mem.TypeFor[T](), h, r); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// loading is an array on its way from a file into a view.
+type loading struct {
+	*npyfile.Header
+	view    *mem.Desc
+	inner   []int // the extents of the view's elements, if they are arrays
+	part    *mem.Type
+	recoder *flat.Recoder
+}
+
+func readElements(view *mem.Desc, elem *mem.Type, h *npyfile.Header, r io.Reader) (err error) {
+	l := loading{Header: h, view: view}
+	l.part, l.inner = npyfile.Unnest(elem)
+	if l.recoder, err = flat.NewRecoder(renamed(l.part, h.Elem), h.Elem, npyfile.Rules); err != nil {
+		return err
+	}
+	if outer := len(h.Extents) - len(l.inner); outer < 0 || !slices.Equal(h.Extents[outer:], l.inner) {
+		return fault.New(fault.ErrType, "the stored array of %s has extents %v, which do not end with those of %s", h.Elem, h.Extents, elem)
+	}
+	if err := h.Shape(view, elem, len(l.inner)); err != nil {
+		return err
+	}
+	if have, known := flat.Remaining(r); known && have < int64(h.Payload()) {
+		return h.Short(have)
+	} else if file, ok := r.(seekable); ok && known {
+		return l.fromFile(file)
+	}
+	in := flat.NewInput(r)
+	if err = l.fromStream(in); errors.Is(err, io.ErrUnexpectedEOF) {
+		return h.Short(in.Count)
+	}
+	return err
+}
+
+// allocate gives the view memory, and numbers its parts in the file's order.
+func (l *loading) allocate() (flat.Array, error) {
+	if total := memory.TotalMemory(); total > 0 && uint64(l.view.Bytes()) > total {
+		return flat.Array{}, fault.New(fault.ErrLimit, "the array needs %d bytes, and the machine has %d", l.view.Bytes(), total)
+	}
+	record.Allocate(l.view, l.recoder)
+	if !l.Fortran || l.inner == nil {
+		return flat.OfRun(l.view.Origin, l.recoder), nil
+	}
+	parts := new(mem.Desc) // the view, unfolded
+	if err := l.Shape(parts, l.part, 0); err != nil {
+		return flat.Array{}, err
+	}
+	*parts = parts.Dense(mem.OrderOf(mem.Right, parts.Rank))
+	parts.Origin = l.view.Origin
+	copy(parts.Pitch[:], l.view.Pitches())
+	return flat.OfView(parts, mem.OrderOf(mem.Left, parts.Rank), l.recoder), nil
+}
+
+// block reads the kth block of elements, straight into the view if it can.
+func (l *loading) block(array *flat.Array, k int, read func(b []byte, offset int64) error) error {
+	n := flat.BlockLen(l.Elem.Size)
+	lo, hi := k*n, k*n+min(n, l.Len-k*n)
+	if direct := array.Direct(lo, hi); direct != nil {
+		return read(direct, int64(lo*l.Elem.Size))
+	}
+	buffer := flat.GetBuffer()
+	defer buffer.Release()
+	stored := buffer.Hold((hi - lo) * l.Elem.Size)
+	if err := read(stored, int64(lo*l.Elem.Size)); err != nil {
+		return err
+	}
+	if err := array.Check(stored); err != nil {
+		return err
+	}
+	array.Unpack(stored, lo, hi)
+	return nil
+}
+
+func (l *loading) fill(workers int, read func(b []byte, offset int64) error) error {
+	array, err := l.allocate()
+	if err != nil {
+		return err
+	}
+	return par.Each(mem.CeilDiv(l.Len, flat.BlockLen(l.Elem.Size)), workers, func(_, k int) error { return l.block(&array, k, read) })
+}
+
+type seekable interface {
+	io.ReaderAt
+	io.Seeker
+}
+
+func (l *loading) fromFile(file seekable) error {
+	end, err := file.Seek(int64(l.Payload()), io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	return l.fill(runtime.GOMAXPROCS(0), func(b []byte, offset int64) error {
+		n, err := file.ReadAt(b, end-int64(l.Payload())+offset)
+		if n < len(b) && errors.Is(err, io.EOF) {
+			return fmt.Errorf("it shrank while it was read: %w", l.Short(offset+int64(n)))
+		} else if n == len(b) {
+			return nil
+		}
+		return err
+	})
+}
+
+func (l *loading) fromStream(in *flat.Input) error {
+	if err := in.Justify(int64(l.view.Bytes()), int64(l.Payload())); err != nil {
+		return err
+	}
+	return l.fill(1, func(b []byte, _ int64) error { return in.ReadFull(b) })
+}
