@@ -16,7 +16,7 @@ func (v *View[T]) At(index ...int) T {
 	return *mem.Element[T](func() (unsafe.Pointer, int, int) {
 		d := &v.d
 		n, origin := len(index), d.Origin
-		var offset, last, axis, bad int
+		var offset, last int
 		if n > 0 {
 			offset, last = offset+last, index[0]*d.Pitch[0]
 		}
@@ -41,6 +41,7 @@ func (v *View[T]) At(index ...int) T {
 		if n > 7 {
 			offset, last = offset+last, index[7]*d.Pitch[7]
 		}
+		var axis, bad int
 		switch {
 		case n > mem.MaxRank || n == 0 && d.Gate[0] == 0:
 		case n > 0 && uint(index[0]) >= uint(d.Gate[n]):
@@ -71,7 +72,7 @@ func (v *View[T]) Set(x T, index ...int) {
 	*mem.Element[T](func() (unsafe.Pointer, int, int) {
 		d := &v.d
 		n, origin := len(index), d.Origin
-		var offset, last, axis, bad int
+		var offset, last int
 		if n > 0 {
 			offset, last = offset+last, index[0]*d.Pitch[0]
 		}
@@ -96,6 +97,7 @@ func (v *View[T]) Set(x T, index ...int) {
 		if n > 7 {
 			offset, last = offset+last, index[7]*d.Pitch[7]
 		}
+		var axis, bad int
 		switch {
 		case n > mem.MaxRank || n == 0 && d.Gate[0] == 0:
 		case n > 0 && uint(index[0]) >= uint(d.Gate[n]):
@@ -126,7 +128,7 @@ func (v *View[T]) Ptr(index ...int) *T {
 	return mem.Element[T](func() (unsafe.Pointer, int, int) {
 		d := &v.d
 		n, origin := len(index), d.Origin
-		var offset, last, axis, bad int
+		var offset, last int
 		if n > 0 {
 			offset, last = offset+last, index[0]*d.Pitch[0]
 		}
@@ -151,6 +153,7 @@ func (v *View[T]) Ptr(index ...int) *T {
 		if n > 7 {
 			offset, last = offset+last, index[7]*d.Pitch[7]
 		}
+		var axis, bad int
 		switch {
 		case n > mem.MaxRank || n == 0 && d.Gate[0] == 0:
 		case n > 0 && uint(index[0]) >= uint(d.Gate[n]):
@@ -214,25 +217,6 @@ func Set1[T any, I0 constraints.Integer](v *View[T], x T, i0 I0) {
 	}) = x
 }
 
-// Ptr1 is [View.Ptr] for rank 1, with any integer type for each index.
-func Ptr1[T any, I0 constraints.Integer](v *View[T], i0 I0) *T {
-	return mem.Element[T](func() (unsafe.Pointer, int, int) {
-		d := &v.d
-		origin, last := d.Origin, int(i0)*d.Pitch[0]
-		offset := 0
-		var axis int
-		var bad uint64
-		var signed bool
-		switch {
-		case uint64(i0) >= uint64(d.Gate[1]):
-			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
-		default:
-			return origin, offset, last
-		}
-		panic(d.IndexError(1, axis, bad, signed))
-	})
-}
-
 // At2 is [View.At] for rank 2, with any integer type for each index.
 func At2[T any, I0, I1 constraints.Integer](v *View[T], i0 I0, i1 I1) T {
 	return *mem.Element[T](func() (unsafe.Pointer, int, int) {
@@ -273,27 +257,6 @@ func Set2[T any, I0, I1 constraints.Integer](v *View[T], x T, i0 I0, i1 I1) {
 		}
 		panic(d.IndexError(2, axis, bad, signed))
 	}) = x
-}
-
-// Ptr2 is [View.Ptr] for rank 2, with any integer type for each index.
-func Ptr2[T any, I0, I1 constraints.Integer](v *View[T], i0 I0, i1 I1) *T {
-	return mem.Element[T](func() (unsafe.Pointer, int, int) {
-		d := &v.d
-		origin, last := d.Origin, int(i1)*d.Pitch[1]
-		offset := int(i0) * d.Pitch[0]
-		var axis int
-		var bad uint64
-		var signed bool
-		switch {
-		case uint64(i0) >= uint64(d.Gate[2]):
-			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
-		case uint64(i1) >= uint64(d.Extent[1]):
-			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
-		default:
-			return origin, offset, last
-		}
-		panic(d.IndexError(2, axis, bad, signed))
-	})
 }
 
 // At3 is [View.At] for rank 3, with any integer type for each index.
@@ -340,29 +303,6 @@ func Set3[T any, I0, I1, I2 constraints.Integer](v *View[T], x T, i0 I0, i1 I1, 
 		}
 		panic(d.IndexError(3, axis, bad, signed))
 	}) = x
-}
-
-// Ptr3 is [View.Ptr] for rank 3, with any integer type for each index.
-func Ptr3[T any, I0, I1, I2 constraints.Integer](v *View[T], i0 I0, i1 I1, i2 I2) *T {
-	return mem.Element[T](func() (unsafe.Pointer, int, int) {
-		d := &v.d
-		origin, last := d.Origin, int(i2)*d.Pitch[2]
-		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1]
-		var axis int
-		var bad uint64
-		var signed bool
-		switch {
-		case uint64(i0) >= uint64(d.Gate[3]):
-			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
-		case uint64(i1) >= uint64(d.Extent[1]):
-			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
-		case uint64(i2) >= uint64(d.Extent[2]):
-			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
-		default:
-			return origin, offset, last
-		}
-		panic(d.IndexError(3, axis, bad, signed))
-	})
 }
 
 // At4 is [View.At] for rank 4, with any integer type for each index.
@@ -413,31 +353,6 @@ func Set4[T any, I0, I1, I2, I3 constraints.Integer](v *View[T], x T, i0 I0, i1 
 		}
 		panic(d.IndexError(4, axis, bad, signed))
 	}) = x
-}
-
-// Ptr4 is [View.Ptr] for rank 4, with any integer type for each index.
-func Ptr4[T any, I0, I1, I2, I3 constraints.Integer](v *View[T], i0 I0, i1 I1, i2 I2, i3 I3) *T {
-	return mem.Element[T](func() (unsafe.Pointer, int, int) {
-		d := &v.d
-		origin, last := d.Origin, int(i3)*d.Pitch[3]
-		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2]
-		var axis int
-		var bad uint64
-		var signed bool
-		switch {
-		case uint64(i0) >= uint64(d.Gate[4]):
-			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
-		case uint64(i1) >= uint64(d.Extent[1]):
-			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
-		case uint64(i2) >= uint64(d.Extent[2]):
-			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
-		case uint64(i3) >= uint64(d.Extent[3]):
-			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
-		default:
-			return origin, offset, last
-		}
-		panic(d.IndexError(4, axis, bad, signed))
-	})
 }
 
 // At5 is [View.At] for rank 5, with any integer type for each index.
@@ -492,33 +407,6 @@ func Set5[T any, I0, I1, I2, I3, I4 constraints.Integer](v *View[T], x T, i0 I0,
 		}
 		panic(d.IndexError(5, axis, bad, signed))
 	}) = x
-}
-
-// Ptr5 is [View.Ptr] for rank 5, with any integer type for each index.
-func Ptr5[T any, I0, I1, I2, I3, I4 constraints.Integer](v *View[T], i0 I0, i1 I1, i2 I2, i3 I3, i4 I4) *T {
-	return mem.Element[T](func() (unsafe.Pointer, int, int) {
-		d := &v.d
-		origin, last := d.Origin, int(i4)*d.Pitch[4]
-		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3]
-		var axis int
-		var bad uint64
-		var signed bool
-		switch {
-		case uint64(i0) >= uint64(d.Gate[5]):
-			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
-		case uint64(i1) >= uint64(d.Extent[1]):
-			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
-		case uint64(i2) >= uint64(d.Extent[2]):
-			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
-		case uint64(i3) >= uint64(d.Extent[3]):
-			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
-		case uint64(i4) >= uint64(d.Extent[4]):
-			axis, bad, signed = 4, uint64(i4), ^I4(0) < 0
-		default:
-			return origin, offset, last
-		}
-		panic(d.IndexError(5, axis, bad, signed))
-	})
 }
 
 // At6 is [View.At] for rank 6, with any integer type for each index.
@@ -577,35 +465,6 @@ func Set6[T any, I0, I1, I2, I3, I4, I5 constraints.Integer](v *View[T], x T, i0
 		}
 		panic(d.IndexError(6, axis, bad, signed))
 	}) = x
-}
-
-// Ptr6 is [View.Ptr] for rank 6, with any integer type for each index.
-func Ptr6[T any, I0, I1, I2, I3, I4, I5 constraints.Integer](v *View[T], i0 I0, i1 I1, i2 I2, i3 I3, i4 I4, i5 I5) *T {
-	return mem.Element[T](func() (unsafe.Pointer, int, int) {
-		d := &v.d
-		origin, last := d.Origin, int(i5)*d.Pitch[5]
-		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3] + int(i4)*d.Pitch[4]
-		var axis int
-		var bad uint64
-		var signed bool
-		switch {
-		case uint64(i0) >= uint64(d.Gate[6]):
-			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
-		case uint64(i1) >= uint64(d.Extent[1]):
-			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
-		case uint64(i2) >= uint64(d.Extent[2]):
-			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
-		case uint64(i3) >= uint64(d.Extent[3]):
-			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
-		case uint64(i4) >= uint64(d.Extent[4]):
-			axis, bad, signed = 4, uint64(i4), ^I4(0) < 0
-		case uint64(i5) >= uint64(d.Extent[5]):
-			axis, bad, signed = 5, uint64(i5), ^I5(0) < 0
-		default:
-			return origin, offset, last
-		}
-		panic(d.IndexError(6, axis, bad, signed))
-	})
 }
 
 // At7 is [View.At] for rank 7, with any integer type for each index.
@@ -668,37 +527,6 @@ func Set7[T any, I0, I1, I2, I3, I4, I5, I6 constraints.Integer](v *View[T], x T
 		}
 		panic(d.IndexError(7, axis, bad, signed))
 	}) = x
-}
-
-// Ptr7 is [View.Ptr] for rank 7, with any integer type for each index.
-func Ptr7[T any, I0, I1, I2, I3, I4, I5, I6 constraints.Integer](v *View[T], i0 I0, i1 I1, i2 I2, i3 I3, i4 I4, i5 I5, i6 I6) *T {
-	return mem.Element[T](func() (unsafe.Pointer, int, int) {
-		d := &v.d
-		origin, last := d.Origin, int(i6)*d.Pitch[6]
-		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3] + int(i4)*d.Pitch[4] + int(i5)*d.Pitch[5]
-		var axis int
-		var bad uint64
-		var signed bool
-		switch {
-		case uint64(i0) >= uint64(d.Gate[7]):
-			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
-		case uint64(i1) >= uint64(d.Extent[1]):
-			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
-		case uint64(i2) >= uint64(d.Extent[2]):
-			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
-		case uint64(i3) >= uint64(d.Extent[3]):
-			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
-		case uint64(i4) >= uint64(d.Extent[4]):
-			axis, bad, signed = 4, uint64(i4), ^I4(0) < 0
-		case uint64(i5) >= uint64(d.Extent[5]):
-			axis, bad, signed = 5, uint64(i5), ^I5(0) < 0
-		case uint64(i6) >= uint64(d.Extent[6]):
-			axis, bad, signed = 6, uint64(i6), ^I6(0) < 0
-		default:
-			return origin, offset, last
-		}
-		panic(d.IndexError(7, axis, bad, signed))
-	})
 }
 
 // At8 is [View.At] for rank 8, with any integer type for each index.
@@ -765,37 +593,4 @@ func Set8[T any, I0, I1, I2, I3, I4, I5, I6, I7 constraints.Integer](v *View[T],
 		}
 		panic(d.IndexError(8, axis, bad, signed))
 	}) = x
-}
-
-// Ptr8 is [View.Ptr] for rank 8, with any integer type for each index.
-func Ptr8[T any, I0, I1, I2, I3, I4, I5, I6, I7 constraints.Integer](v *View[T], i0 I0, i1 I1, i2 I2, i3 I3, i4 I4, i5 I5, i6 I6, i7 I7) *T {
-	return mem.Element[T](func() (unsafe.Pointer, int, int) {
-		d := &v.d
-		origin, last := d.Origin, int(i7)*d.Pitch[7]
-		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3] + int(i4)*d.Pitch[4] + int(i5)*d.Pitch[5] + int(i6)*d.Pitch[6]
-		var axis int
-		var bad uint64
-		var signed bool
-		switch {
-		case uint64(i0) >= uint64(d.Gate[8]):
-			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
-		case uint64(i1) >= uint64(d.Extent[1]):
-			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
-		case uint64(i2) >= uint64(d.Extent[2]):
-			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
-		case uint64(i3) >= uint64(d.Extent[3]):
-			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
-		case uint64(i4) >= uint64(d.Extent[4]):
-			axis, bad, signed = 4, uint64(i4), ^I4(0) < 0
-		case uint64(i5) >= uint64(d.Extent[5]):
-			axis, bad, signed = 5, uint64(i5), ^I5(0) < 0
-		case uint64(i6) >= uint64(d.Extent[6]):
-			axis, bad, signed = 6, uint64(i6), ^I6(0) < 0
-		case uint64(i7) >= uint64(d.Extent[7]):
-			axis, bad, signed = 7, uint64(i7), ^I7(0) < 0
-		default:
-			return origin, offset, last
-		}
-		panic(d.IndexError(8, axis, bad, signed))
-	})
 }

@@ -119,19 +119,23 @@ func Scaled(weight dual.Number, p Pair) Term { return Term{weight, p} }
 // Combine sets dst to the sum of the terms. Its value has the bits that
 // [strided.Combine] gives.
 func Combine(dst Pair, terms ...Term) {
+	if len(terms) == 0 {
+		dst.Fill(dual.Number{})
+		return
+	}
 	const usual = 8
 	sources := make([]Pair, 0, usual)
-	values, tangents := make([]strided.Term[float64], 0, usual), make([]strided.Term[float64], 0, 2*usual)
 	for _, t := range terms {
 		sources = append(sources, t.pair)
-		values = append(values, strided.Scaled(t.weight.Real, t.pair.Value))
-		if tangents = append(tangents, strided.Scaled(t.weight.Real, t.pair.Tangent)); t.weight.Emag != 0 {
-			tangents = append(tangents, strided.Scaled(t.weight.Emag, t.pair.Value))
-		}
 	}
 	write("Combine", dst, sources, func(dst Pair) {
-		strided.Combine(dst.Tangent, tangents...)
-		strided.Combine(dst.Value, values...)
+		value, tangent := dst.descs()
+		views, weights := append(make([]*mem.Desc, 0, 2*usual), value, tangent), make([]kernel.Scalar, 2, 2*usual)
+		for _, t := range terms {
+			value, tangent := t.pair.descs()
+			views, weights = append(views, value, tangent), append(weights, kernel.ScalarOf(t.weight.Real), kernel.ScalarOf(t.weight.Emag))
+		}
+		walk.Apply("Combine", &kernel.For(mem.Float64).CombinePairs, views, weights)
 	})
 }
 

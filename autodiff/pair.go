@@ -55,38 +55,11 @@ func (p Pair) check() {
 	}
 }
 
-// suspect is as much of fault as indexing can afford.
-func (p Pair) suspect() bool {
-	value, tangent := p.descs()
-	return value.Shape != tangent.Shape || value.Origin == tangent.Origin
-}
-
-// indexError explains why a suspect pair cannot be indexed.
+// indexError explains why a pair cannot be indexed.
 //
 //go:noinline
 func (p Pair) indexError() error {
 	return cmp.Or(p.fault(), errors.New("autodiff: an empty Pair has no elements to index"))
-}
-
-// At returns the element at an index.
-func (p Pair) At(index ...int) dual.Number {
-	return mem.Inlined(func() dual.Number {
-		if p.suspect() {
-			panic(p.indexError())
-		}
-		return dual.Number{Real: p.Value.At(index...), Emag: p.Tangent.At(index...)}
-	})
-}
-
-// Set stores x at an index.
-func (p Pair) Set(x dual.Number, index ...int) {
-	mem.Inlined(func() bool {
-		if p.suspect() {
-			panic(p.indexError())
-		}
-		Ref{p.Value.Ptr(index...), p.Tangent.Ptr(index...)}.Set(x)
-		return true
-	})
 }
 
 // Ref is one cell in both views of a pair.

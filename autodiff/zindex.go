@@ -3,88 +3,391 @@
 package autodiff
 
 import (
-	"golang.org/x/exp/constraints"
+	"unsafe"
 
-	"github.com/strided/strided"
+	"golang.org/x/exp/constraints"
+	"gonum.org/v1/gonum/num/dual"
+
 	"github.com/strided/strided/internal/mem"
 )
+
+// At returns the element at an index, which is checked as by [strided.View.At].
+func (p Pair) At(index ...int) dual.Number {
+	return mem.Inlined(func() dual.Number {
+		d, t, n := mem.DescOf(p.Value), mem.DescOf(p.Tangent), len(index)
+		value, tangent := d.Origin, t.Origin
+		offset, twin, unlike := 0, 0, d.Gate[n%len(d.Gate)]^t.Gate[n%len(d.Gate)]
+		if n > 0 {
+			offset += index[0] * d.Pitch[0]
+			twin += index[0] * t.Pitch[0]
+		}
+		if n > 1 {
+			offset += index[1] * d.Pitch[1]
+			twin += index[1] * t.Pitch[1]
+			unlike |= d.Extent[1] ^ t.Extent[1]
+		}
+		if n > 2 {
+			offset += index[2] * d.Pitch[2]
+			twin += index[2] * t.Pitch[2]
+			unlike |= d.Extent[2] ^ t.Extent[2]
+		}
+		if n > 3 {
+			offset += index[3] * d.Pitch[3]
+			twin += index[3] * t.Pitch[3]
+			unlike |= d.Extent[3] ^ t.Extent[3]
+		}
+		if n > 4 {
+			offset += index[4] * d.Pitch[4]
+			twin += index[4] * t.Pitch[4]
+			unlike |= d.Extent[4] ^ t.Extent[4]
+		}
+		if n > 5 {
+			offset += index[5] * d.Pitch[5]
+			twin += index[5] * t.Pitch[5]
+			unlike |= d.Extent[5] ^ t.Extent[5]
+		}
+		if n > 6 {
+			offset += index[6] * d.Pitch[6]
+			twin += index[6] * t.Pitch[6]
+			unlike |= d.Extent[6] ^ t.Extent[6]
+		}
+		if n > 7 {
+			offset += index[7] * d.Pitch[7]
+			twin += index[7] * t.Pitch[7]
+			unlike |= d.Extent[7] ^ t.Extent[7]
+		}
+		if unlike != 0 || value == tangent {
+			panic(p.indexError())
+		}
+		var axis, bad int
+		switch {
+		case n > mem.MaxRank || n == 0 && d.Gate[0] == 0:
+		case n > 0 && uint(index[0]) >= uint(d.Gate[n]):
+			axis, bad = 0, index[0]
+		case n > 1 && uint(index[1]) >= uint(d.Extent[1]):
+			axis, bad = 1, index[1]
+		case n > 2 && uint(index[2]) >= uint(d.Extent[2]):
+			axis, bad = 2, index[2]
+		case n > 3 && uint(index[3]) >= uint(d.Extent[3]):
+			axis, bad = 3, index[3]
+		case n > 4 && uint(index[4]) >= uint(d.Extent[4]):
+			axis, bad = 4, index[4]
+		case n > 5 && uint(index[5]) >= uint(d.Extent[5]):
+			axis, bad = 5, index[5]
+		case n > 6 && uint(index[6]) >= uint(d.Extent[6]):
+			axis, bad = 6, index[6]
+		case n > 7 && uint(index[7]) >= uint(d.Extent[7]):
+			axis, bad = 7, index[7]
+		default:
+			return dual.Number{Real: *(*float64)(unsafe.Add(value, offset)), Emag: *(*float64)(unsafe.Add(tangent, twin))}
+		}
+		panic(d.IndexError(n, axis, uint64(bad), true))
+	})
+}
+
+// Set stores x at an index.
+func (p Pair) Set(x dual.Number, index ...int) {
+	mem.Inlined(func() bool {
+		d, t, n := mem.DescOf(p.Value), mem.DescOf(p.Tangent), len(index)
+		value, tangent := d.Origin, t.Origin
+		offset, twin, unlike := 0, 0, d.Gate[n%len(d.Gate)]^t.Gate[n%len(d.Gate)]
+		if n > 0 {
+			offset += index[0] * d.Pitch[0]
+			twin += index[0] * t.Pitch[0]
+		}
+		if n > 1 {
+			offset += index[1] * d.Pitch[1]
+			twin += index[1] * t.Pitch[1]
+			unlike |= d.Extent[1] ^ t.Extent[1]
+		}
+		if n > 2 {
+			offset += index[2] * d.Pitch[2]
+			twin += index[2] * t.Pitch[2]
+			unlike |= d.Extent[2] ^ t.Extent[2]
+		}
+		if n > 3 {
+			offset += index[3] * d.Pitch[3]
+			twin += index[3] * t.Pitch[3]
+			unlike |= d.Extent[3] ^ t.Extent[3]
+		}
+		if n > 4 {
+			offset += index[4] * d.Pitch[4]
+			twin += index[4] * t.Pitch[4]
+			unlike |= d.Extent[4] ^ t.Extent[4]
+		}
+		if n > 5 {
+			offset += index[5] * d.Pitch[5]
+			twin += index[5] * t.Pitch[5]
+			unlike |= d.Extent[5] ^ t.Extent[5]
+		}
+		if n > 6 {
+			offset += index[6] * d.Pitch[6]
+			twin += index[6] * t.Pitch[6]
+			unlike |= d.Extent[6] ^ t.Extent[6]
+		}
+		if n > 7 {
+			offset += index[7] * d.Pitch[7]
+			twin += index[7] * t.Pitch[7]
+			unlike |= d.Extent[7] ^ t.Extent[7]
+		}
+		if unlike != 0 || value == tangent {
+			panic(p.indexError())
+		}
+		var axis, bad int
+		switch {
+		case n > mem.MaxRank || n == 0 && d.Gate[0] == 0:
+		case n > 0 && uint(index[0]) >= uint(d.Gate[n]):
+			axis, bad = 0, index[0]
+		case n > 1 && uint(index[1]) >= uint(d.Extent[1]):
+			axis, bad = 1, index[1]
+		case n > 2 && uint(index[2]) >= uint(d.Extent[2]):
+			axis, bad = 2, index[2]
+		case n > 3 && uint(index[3]) >= uint(d.Extent[3]):
+			axis, bad = 3, index[3]
+		case n > 4 && uint(index[4]) >= uint(d.Extent[4]):
+			axis, bad = 4, index[4]
+		case n > 5 && uint(index[5]) >= uint(d.Extent[5]):
+			axis, bad = 5, index[5]
+		case n > 6 && uint(index[6]) >= uint(d.Extent[6]):
+			axis, bad = 6, index[6]
+		case n > 7 && uint(index[7]) >= uint(d.Extent[7]):
+			axis, bad = 7, index[7]
+		default:
+			*(*float64)(unsafe.Add(value, offset)), *(*float64)(unsafe.Add(tangent, twin)) = x.Real, x.Emag
+			return true
+		}
+		panic(d.IndexError(n, axis, uint64(bad), true))
+	})
+}
 
 // Ref1 returns the cell of a pair of rank 1, with any integer type for each index.
 func Ref1[I0 constraints.Integer](p Pair, i0 I0) Ref {
 	return mem.Inlined(func() Ref {
-		if p.suspect() {
+		d, t := mem.DescOf(p.Value), mem.DescOf(p.Tangent)
+		if d.Gate[1] != t.Gate[1] || d.Origin == t.Origin {
 			panic(p.indexError())
 		}
-		return Ref{strided.Ptr1(p.Value, i0), strided.Ptr1(p.Tangent, i0)}
+		offset := int(i0) * d.Pitch[0]
+		twin := int(i0) * t.Pitch[0]
+		var axis int
+		var bad uint64
+		var signed bool
+		switch {
+		case uint64(i0) >= uint64(d.Gate[1]):
+			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
+		default:
+			return Ref{(*float64)(unsafe.Add(d.Origin, offset)), (*float64)(unsafe.Add(t.Origin, twin))}
+		}
+		panic(d.IndexError(1, axis, bad, signed))
 	})
 }
 
 // Ref2 returns the cell of a pair of rank 2, with any integer type for each index.
 func Ref2[I0, I1 constraints.Integer](p Pair, i0 I0, i1 I1) Ref {
 	return mem.Inlined(func() Ref {
-		if p.suspect() {
+		d, t := mem.DescOf(p.Value), mem.DescOf(p.Tangent)
+		if d.Gate[2] != t.Gate[2] || d.Extent[1] != t.Extent[1] || d.Origin == t.Origin {
 			panic(p.indexError())
 		}
-		return Ref{strided.Ptr2(p.Value, i0, i1), strided.Ptr2(p.Tangent, i0, i1)}
+		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1]
+		twin := int(i0)*t.Pitch[0] + int(i1)*t.Pitch[1]
+		var axis int
+		var bad uint64
+		var signed bool
+		switch {
+		case uint64(i0) >= uint64(d.Gate[2]):
+			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
+		case uint64(i1) >= uint64(d.Extent[1]):
+			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
+		default:
+			return Ref{(*float64)(unsafe.Add(d.Origin, offset)), (*float64)(unsafe.Add(t.Origin, twin))}
+		}
+		panic(d.IndexError(2, axis, bad, signed))
 	})
 }
 
 // Ref3 returns the cell of a pair of rank 3, with any integer type for each index.
 func Ref3[I0, I1, I2 constraints.Integer](p Pair, i0 I0, i1 I1, i2 I2) Ref {
 	return mem.Inlined(func() Ref {
-		if p.suspect() {
+		d, t := mem.DescOf(p.Value), mem.DescOf(p.Tangent)
+		if d.Gate[3] != t.Gate[3] || d.Extent[1] != t.Extent[1] || d.Extent[2] != t.Extent[2] || d.Origin == t.Origin {
 			panic(p.indexError())
 		}
-		return Ref{strided.Ptr3(p.Value, i0, i1, i2), strided.Ptr3(p.Tangent, i0, i1, i2)}
+		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2]
+		twin := int(i0)*t.Pitch[0] + int(i1)*t.Pitch[1] + int(i2)*t.Pitch[2]
+		var axis int
+		var bad uint64
+		var signed bool
+		switch {
+		case uint64(i0) >= uint64(d.Gate[3]):
+			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
+		case uint64(i1) >= uint64(d.Extent[1]):
+			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
+		case uint64(i2) >= uint64(d.Extent[2]):
+			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
+		default:
+			return Ref{(*float64)(unsafe.Add(d.Origin, offset)), (*float64)(unsafe.Add(t.Origin, twin))}
+		}
+		panic(d.IndexError(3, axis, bad, signed))
 	})
 }
 
 // Ref4 returns the cell of a pair of rank 4, with any integer type for each index.
 func Ref4[I0, I1, I2, I3 constraints.Integer](p Pair, i0 I0, i1 I1, i2 I2, i3 I3) Ref {
 	return mem.Inlined(func() Ref {
-		if p.suspect() {
+		d, t := mem.DescOf(p.Value), mem.DescOf(p.Tangent)
+		if d.Gate[4] != t.Gate[4] || d.Extent[1] != t.Extent[1] || d.Extent[2] != t.Extent[2] || d.Extent[3] != t.Extent[3] || d.Origin == t.Origin {
 			panic(p.indexError())
 		}
-		return Ref{strided.Ptr4(p.Value, i0, i1, i2, i3), strided.Ptr4(p.Tangent, i0, i1, i2, i3)}
+		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3]
+		twin := int(i0)*t.Pitch[0] + int(i1)*t.Pitch[1] + int(i2)*t.Pitch[2] + int(i3)*t.Pitch[3]
+		var axis int
+		var bad uint64
+		var signed bool
+		switch {
+		case uint64(i0) >= uint64(d.Gate[4]):
+			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
+		case uint64(i1) >= uint64(d.Extent[1]):
+			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
+		case uint64(i2) >= uint64(d.Extent[2]):
+			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
+		case uint64(i3) >= uint64(d.Extent[3]):
+			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
+		default:
+			return Ref{(*float64)(unsafe.Add(d.Origin, offset)), (*float64)(unsafe.Add(t.Origin, twin))}
+		}
+		panic(d.IndexError(4, axis, bad, signed))
 	})
 }
 
 // Ref5 returns the cell of a pair of rank 5, with any integer type for each index.
 func Ref5[I0, I1, I2, I3, I4 constraints.Integer](p Pair, i0 I0, i1 I1, i2 I2, i3 I3, i4 I4) Ref {
 	return mem.Inlined(func() Ref {
-		if p.suspect() {
+		d, t := mem.DescOf(p.Value), mem.DescOf(p.Tangent)
+		if d.Gate[5] != t.Gate[5] || d.Extent[1] != t.Extent[1] || d.Extent[2] != t.Extent[2] || d.Extent[3] != t.Extent[3] || d.Extent[4] != t.Extent[4] || d.Origin == t.Origin {
 			panic(p.indexError())
 		}
-		return Ref{strided.Ptr5(p.Value, i0, i1, i2, i3, i4), strided.Ptr5(p.Tangent, i0, i1, i2, i3, i4)}
+		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3] + int(i4)*d.Pitch[4]
+		twin := int(i0)*t.Pitch[0] + int(i1)*t.Pitch[1] + int(i2)*t.Pitch[2] + int(i3)*t.Pitch[3] + int(i4)*t.Pitch[4]
+		var axis int
+		var bad uint64
+		var signed bool
+		switch {
+		case uint64(i0) >= uint64(d.Gate[5]):
+			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
+		case uint64(i1) >= uint64(d.Extent[1]):
+			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
+		case uint64(i2) >= uint64(d.Extent[2]):
+			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
+		case uint64(i3) >= uint64(d.Extent[3]):
+			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
+		case uint64(i4) >= uint64(d.Extent[4]):
+			axis, bad, signed = 4, uint64(i4), ^I4(0) < 0
+		default:
+			return Ref{(*float64)(unsafe.Add(d.Origin, offset)), (*float64)(unsafe.Add(t.Origin, twin))}
+		}
+		panic(d.IndexError(5, axis, bad, signed))
 	})
 }
 
 // Ref6 returns the cell of a pair of rank 6, with any integer type for each index.
 func Ref6[I0, I1, I2, I3, I4, I5 constraints.Integer](p Pair, i0 I0, i1 I1, i2 I2, i3 I3, i4 I4, i5 I5) Ref {
 	return mem.Inlined(func() Ref {
-		if p.suspect() {
+		d, t := mem.DescOf(p.Value), mem.DescOf(p.Tangent)
+		if d.Gate[6] != t.Gate[6] || d.Extent[1] != t.Extent[1] || d.Extent[2] != t.Extent[2] || d.Extent[3] != t.Extent[3] || d.Extent[4] != t.Extent[4] || d.Extent[5] != t.Extent[5] || d.Origin == t.Origin {
 			panic(p.indexError())
 		}
-		return Ref{strided.Ptr6(p.Value, i0, i1, i2, i3, i4, i5), strided.Ptr6(p.Tangent, i0, i1, i2, i3, i4, i5)}
+		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3] + int(i4)*d.Pitch[4] + int(i5)*d.Pitch[5]
+		twin := int(i0)*t.Pitch[0] + int(i1)*t.Pitch[1] + int(i2)*t.Pitch[2] + int(i3)*t.Pitch[3] + int(i4)*t.Pitch[4] + int(i5)*t.Pitch[5]
+		var axis int
+		var bad uint64
+		var signed bool
+		switch {
+		case uint64(i0) >= uint64(d.Gate[6]):
+			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
+		case uint64(i1) >= uint64(d.Extent[1]):
+			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
+		case uint64(i2) >= uint64(d.Extent[2]):
+			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
+		case uint64(i3) >= uint64(d.Extent[3]):
+			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
+		case uint64(i4) >= uint64(d.Extent[4]):
+			axis, bad, signed = 4, uint64(i4), ^I4(0) < 0
+		case uint64(i5) >= uint64(d.Extent[5]):
+			axis, bad, signed = 5, uint64(i5), ^I5(0) < 0
+		default:
+			return Ref{(*float64)(unsafe.Add(d.Origin, offset)), (*float64)(unsafe.Add(t.Origin, twin))}
+		}
+		panic(d.IndexError(6, axis, bad, signed))
 	})
 }
 
 // Ref7 returns the cell of a pair of rank 7, with any integer type for each index.
 func Ref7[I0, I1, I2, I3, I4, I5, I6 constraints.Integer](p Pair, i0 I0, i1 I1, i2 I2, i3 I3, i4 I4, i5 I5, i6 I6) Ref {
 	return mem.Inlined(func() Ref {
-		if p.suspect() {
+		d, t := mem.DescOf(p.Value), mem.DescOf(p.Tangent)
+		if d.Gate[7] != t.Gate[7] || d.Extent[1] != t.Extent[1] || d.Extent[2] != t.Extent[2] || d.Extent[3] != t.Extent[3] || d.Extent[4] != t.Extent[4] || d.Extent[5] != t.Extent[5] || d.Extent[6] != t.Extent[6] || d.Origin == t.Origin {
 			panic(p.indexError())
 		}
-		return Ref{strided.Ptr7(p.Value, i0, i1, i2, i3, i4, i5, i6), strided.Ptr7(p.Tangent, i0, i1, i2, i3, i4, i5, i6)}
+		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3] + int(i4)*d.Pitch[4] + int(i5)*d.Pitch[5] + int(i6)*d.Pitch[6]
+		twin := int(i0)*t.Pitch[0] + int(i1)*t.Pitch[1] + int(i2)*t.Pitch[2] + int(i3)*t.Pitch[3] + int(i4)*t.Pitch[4] + int(i5)*t.Pitch[5] + int(i6)*t.Pitch[6]
+		var axis int
+		var bad uint64
+		var signed bool
+		switch {
+		case uint64(i0) >= uint64(d.Gate[7]):
+			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
+		case uint64(i1) >= uint64(d.Extent[1]):
+			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
+		case uint64(i2) >= uint64(d.Extent[2]):
+			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
+		case uint64(i3) >= uint64(d.Extent[3]):
+			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
+		case uint64(i4) >= uint64(d.Extent[4]):
+			axis, bad, signed = 4, uint64(i4), ^I4(0) < 0
+		case uint64(i5) >= uint64(d.Extent[5]):
+			axis, bad, signed = 5, uint64(i5), ^I5(0) < 0
+		case uint64(i6) >= uint64(d.Extent[6]):
+			axis, bad, signed = 6, uint64(i6), ^I6(0) < 0
+		default:
+			return Ref{(*float64)(unsafe.Add(d.Origin, offset)), (*float64)(unsafe.Add(t.Origin, twin))}
+		}
+		panic(d.IndexError(7, axis, bad, signed))
 	})
 }
 
 // Ref8 returns the cell of a pair of rank 8, with any integer type for each index.
 func Ref8[I0, I1, I2, I3, I4, I5, I6, I7 constraints.Integer](p Pair, i0 I0, i1 I1, i2 I2, i3 I3, i4 I4, i5 I5, i6 I6, i7 I7) Ref {
 	return mem.Inlined(func() Ref {
-		if p.suspect() {
+		d, t := mem.DescOf(p.Value), mem.DescOf(p.Tangent)
+		if d.Gate[8] != t.Gate[8] || d.Extent[1] != t.Extent[1] || d.Extent[2] != t.Extent[2] || d.Extent[3] != t.Extent[3] || d.Extent[4] != t.Extent[4] || d.Extent[5] != t.Extent[5] || d.Extent[6] != t.Extent[6] || d.Extent[7] != t.Extent[7] || d.Origin == t.Origin {
 			panic(p.indexError())
 		}
-		return Ref{strided.Ptr8(p.Value, i0, i1, i2, i3, i4, i5, i6, i7), strided.Ptr8(p.Tangent, i0, i1, i2, i3, i4, i5, i6, i7)}
+		offset := int(i0)*d.Pitch[0] + int(i1)*d.Pitch[1] + int(i2)*d.Pitch[2] + int(i3)*d.Pitch[3] + int(i4)*d.Pitch[4] + int(i5)*d.Pitch[5] + int(i6)*d.Pitch[6] + int(i7)*d.Pitch[7]
+		twin := int(i0)*t.Pitch[0] + int(i1)*t.Pitch[1] + int(i2)*t.Pitch[2] + int(i3)*t.Pitch[3] + int(i4)*t.Pitch[4] + int(i5)*t.Pitch[5] + int(i6)*t.Pitch[6] + int(i7)*t.Pitch[7]
+		var axis int
+		var bad uint64
+		var signed bool
+		switch {
+		case uint64(i0) >= uint64(d.Gate[8]):
+			axis, bad, signed = 0, uint64(i0), ^I0(0) < 0
+		case uint64(i1) >= uint64(d.Extent[1]):
+			axis, bad, signed = 1, uint64(i1), ^I1(0) < 0
+		case uint64(i2) >= uint64(d.Extent[2]):
+			axis, bad, signed = 2, uint64(i2), ^I2(0) < 0
+		case uint64(i3) >= uint64(d.Extent[3]):
+			axis, bad, signed = 3, uint64(i3), ^I3(0) < 0
+		case uint64(i4) >= uint64(d.Extent[4]):
+			axis, bad, signed = 4, uint64(i4), ^I4(0) < 0
+		case uint64(i5) >= uint64(d.Extent[5]):
+			axis, bad, signed = 5, uint64(i5), ^I5(0) < 0
+		case uint64(i6) >= uint64(d.Extent[6]):
+			axis, bad, signed = 6, uint64(i6), ^I6(0) < 0
+		case uint64(i7) >= uint64(d.Extent[7]):
+			axis, bad, signed = 7, uint64(i7), ^I7(0) < 0
+		default:
+			return Ref{(*float64)(unsafe.Add(d.Origin, offset)), (*float64)(unsafe.Add(t.Origin, twin))}
+		}
+		panic(d.IndexError(8, axis, bad, signed))
 	})
 }

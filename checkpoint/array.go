@@ -15,6 +15,7 @@ type array struct {
 	recoder  *flat.Recoder // nil if it is dropped
 	view     *mem.Desc
 	regrowth *record.Regrowth
+	bytes    int // of a new view, unless it shares them
 	object   int32
 	when     moment
 	rebuilt  bool // the View gets a new Desc
@@ -60,20 +61,21 @@ func (l *loader) view(b *binding, at unsafe.Pointer) {
 	switch old := (*mem.Desc)(at); {
 	case a == nil:
 	case l.applying:
-		if a.rebuilt {
+		if a.rebuilt && old != a.view {
 			*old = *a.view
 		}
 	case old == nil || old.IsZero():
 		a.view, a.rebuilt = new(mem.Desc), true
 		l.spend(int(unsafe.Sizeof(*a.view)))
 		l.fail(rec.Fresh(a.view, b.numbers))
+		a.bytes = mem.Add(a.view.Span(), len(a.view.Label))
 	default:
 		if a.view, a.when = old, after; l.reused(at) {
 			a.view = new(*old)
 		}
 		l.objects[id].inPlace = true
 		if l.fail(rec.Fits(old)); l.Err == nil && old.Len > 0 {
-			l.regions = append(l.regions, viewRegion(id, a.view))
+			l.regions = push(l.regions, viewRegion(id, a.view))
 			l.checkRepeats(a, rec)
 		}
 	}
@@ -142,9 +144,7 @@ func (l *loader) numberArray(b *binding, at unsafe.Pointer) {
 		return
 	}
 	if a.when = during; l.applying {
-		i := l.Position.Records - 1
-		target := container.Target{Array: flat.OfRun(at, a.recoder), Read: true, Write: true}
-		l.fail(l.file.Read(i, i+1, func(int) container.Target { return target }, l.progressed))
+		l.fail(l.file.ReadInto(l.Position.Records-1, flat.OfRun(at, a.recoder), l.progressed))
 	}
 }
 
@@ -189,23 +189,27 @@ func (l *loader) readFirst(blocks []sharedBlock) error {
 			return err
 		}
 	}
-	l.allocateArrays()
 	if err := l.place(blocks); err != nil {
 		return err
 	}
-	return l.file.Read(0, len(l.arrays), func(i int) container.Target {
-		if a := &l.arrays[i]; a.recoder == nil || a.when != first {
-			return container.Target{Array: flat.Array{Recoder: a.recoder}, Read: true}
+	return l.file.Read(0, len(l.arrays), container.Pass{Meter: l.progressed, Target: func(i int) container.Target {
+		a := &l.arrays[i]
+		if a.regrowth != nil {
+			a.regrowth.Reserve()
 		}
-		return container.Target{Array: l.target(i), Read: true, Write: true}
-	}, l.progressed)
+		if a.recoder == nil || a.when != first {
+			return container.Target{Array: flat.Array{Recoder: a.recoder}}
+		}
+		l.allocateArray(a)
+		return container.Target{Array: l.target(i), Write: true}
+	}})
 }
 
 // chargeViews spends the memory of the new views that share none.
 func (l *loader) chargeViews() error {
 	for i := range l.arrays {
 		if a := &l.arrays[i]; a.view != nil && a.when == first {
-			if err := l.budget.Spend(mem.Add(a.view.Span(), len(a.view.Label))); err != nil {
+			if err := l.budget.Spend(a.bytes); err != nil {
 				return container.In(l.NameOfRecord(i), err)
 			}
 		}
@@ -213,38 +217,31 @@ func (l *loader) chargeViews() error {
 	return nil
 }
 
-func (l *loader) allocateArrays() {
-	for i := range l.arrays {
-		switch a := &l.arrays[i]; {
-		case a.regrowth != nil:
-			a.regrowth.Reserve()
-		case a.recoder == nil || a.when != first:
-		case a.view != nil:
-			record.Allocate(a.view, a.recoder)
-		default:
-			run := mem.Row(a.recoder.Dst, nil, l.objects[a.object].len)
-			record.Allocate(&run, a.recoder)
-			l.objects[a.object].at = run.Origin
-		}
+func (l *loader) allocateArray(a *array) {
+	switch {
+	case a.view != nil:
+		record.Allocate(a.view, a.recoder)
+	case a.regrowth == nil:
+		run := mem.Row(a.recoder.Dst, nil, l.objects[a.object].len)
+		record.Allocate(&run, a.recoder)
+		l.objects[a.object].at = run.Origin
 	}
 }
 
 // readInPlace fills the arrays whose memory the state had, or that share theirs.
 func (l *loader) readInPlace() error {
-	at := func(when moment) func(int) container.Target {
-		return func(i int) container.Target {
-			if l.arrays[i].when != when {
-				return container.Target{}
-			}
-			return container.Target{Array: l.target(i), Read: true, Write: true, Serial: when == alone && l.arrays[i].repeats()}
-		}
+	pass := container.Pass{
+		Meter:  l.progressed,
+		Skips:  func(i int) bool { return l.arrays[i].when != after },
+		Target: func(i int) container.Target { return container.Target{Array: l.target(i), Write: true} },
 	}
-	if err := l.file.Read(0, len(l.arrays), at(after), l.progressed); err != nil {
+	if err := l.file.Read(0, len(l.arrays), pass); err != nil {
 		return err
 	}
-	for i := range l.arrays {
-		if l.arrays[i].when == alone {
-			if err := l.file.Read(i, i+1, at(alone), l.progressed); err != nil {
+	for i, a := range l.arrays {
+		if a.when == alone {
+			pass.Skips, pass.Serial = nil, a.view != nil && a.view.Repeats()
+			if err := l.file.Read(i, i+1, pass); err != nil {
 				return err
 			}
 		}
@@ -252,5 +249,3 @@ func (l *loader) readInPlace() error {
 	l.progressed.Finish()
 	return nil
 }
-
-func (a *array) repeats() bool { return a.view != nil && a.view.Repeats() }

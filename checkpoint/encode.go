@@ -19,19 +19,12 @@ import (
 type encoder struct {
 	container.Contents
 	types   map[*plan]int
-	objects []savedObject
-	latest  map[unsafe.Pointer]int // the last object at an address
+	objects identities
+	open    []int // the objects that are being saved, in rising order: meeting one again is a cycle
 	regions []region
 
 	err           error
 	offset, depth int // of the value at fault
-}
-
-type savedObject struct {
-	plan     *plan
-	len      int
-	previous int32 // at the same address, or -1
-	open     bool  // it is being saved, so that meeting it again is a cycle
 }
 
 func encode(state any) (*container.Contents, error) {
@@ -49,14 +42,14 @@ func encode(state any) (*container.Contents, error) {
 		at = addressable(v)
 	}
 	root := planFor(v.Type())
-	e := &encoder{types: map[*plan]int{}, latest: map[unsafe.Pointer]int{}}
+	e := &encoder{types: map[*plan]int{}, open: []int{0}}
 	e.typeOf(root)
 	e.newObject(planFor(reflect.PointerTo(v.Type())), at, 1)
 	e.occupy(0, root, at, 1)
 	if e.value(root, at, 0); e.err != nil {
 		return nil, container.In(e.NameAt(e.offset, e.depth), e.err)
 	}
-	e.Shared = sharedBlocks(e.regions)
+	e.ObjectHint, e.Shared = len(e.objects.known), sharedBlocks(e.regions)
 	return &e.Contents, e.Seal()
 }
 
@@ -161,13 +154,14 @@ func (e *encoder) reference(p *plan, at unsafe.Pointer, depth int) (err error) {
 	}
 	id, repeats := e.newObject(p, target, n)
 	if repeats {
-		if e.objects[id].open {
+		if _, open := slices.BinarySearch(e.open, id); open {
 			return fault.New(fault.ErrType, "a cycle cannot be saved: it leads back to %s", container.Describe(e.NameOfObject(id)))
 		}
 		e.number(container.FirstRepeat + uint64(id))
 		return nil
 	}
 	e.number(container.New)
+	e.open = append(e.open, id)
 	if p.kind != container.Map {
 		e.occupy(id, p.elem, target, n)
 	}
@@ -182,34 +176,23 @@ func (e *encoder) reference(p *plan, at unsafe.Pointer, depth int) (err error) {
 	default:
 		err = e.entries(p, p.value(at), depth+1)
 	}
-	e.objects[id].open = false
+	e.open = e.open[:len(e.open)-1]
 	return err
 }
 
 // newObject numbers the object that a reference leads to, unless it has been seen.
 // Those without memory are never the same as another.
 func (e *encoder) newObject(p *plan, target unsafe.Pointer, n int) (id int, repeats bool) {
-	object := savedObject{plan: p, len: n, previous: -1, open: true}
 	if p.kind == container.Map || n > 0 && p.elem.size > 0 {
-		if latest, seen := e.latest[target]; seen {
-			object.previous = int32(latest)
-		}
-		const mostAtOneAddress = 16 // then they are still known to share memory
-		for i, tries := int(object.previous), 0; i >= 0 && tries < mostAtOneAddress; i, tries = int(e.objects[i].previous), tries+1 {
-			if e.objects[i].plan == p && e.objects[i].len == n {
-				return i, true
-			}
-		}
-		e.latest[target] = len(e.objects)
+		return e.objects.number(identity{p, target, n})
 	}
-	e.objects = append(e.objects, object)
-	return len(e.objects) - 1, false
+	return e.objects.anonymous(), false
 }
 
 // occupy notes the memory of n values that belong to an object.
 func (e *encoder) occupy(id int, elem *plan, start unsafe.Pointer, n int) {
 	if n*elem.size > 0 {
-		e.regions = append(e.regions, runRegion(id, elem.memory, start, n))
+		e.regions = push(e.regions, runRegion(id, elem.memory, start, n))
 	}
 }
 
@@ -256,13 +239,13 @@ func compareKeys(a, b reflect.Value) int {
 
 // array appends a View, a Dynamic or a NumberArray.
 func (e *encoder) array(p *plan, at unsafe.Pointer) error {
-	source, id := container.Source{Elem: p.numbers}, len(e.objects)
+	source := container.Source{Elem: p.numbers}
 	switch p.kind {
 	case container.View:
-		view := (*mem.Desc)(at)
+		view, id := (*mem.Desc)(at), e.objects.anonymous()
 		source.View, source.Len = view, view.Len
 		if e.number(0); view.Len > 0 {
-			e.regions = append(e.regions, viewRegion(id, view))
+			e.regions = push(e.regions, viewRegion(id, view))
 		}
 	case container.Dynamic:
 		chunks := (*mem.Chunked)(at)
@@ -270,11 +253,10 @@ func (e *encoder) array(p *plan, at unsafe.Pointer) error {
 		growth := record.GrowthOf(chunks)
 		e.number(growth.Chunk)
 		e.number(growth.Limit)
-		e.regions = appendChunkRegions(e.regions, id, chunks)
+		e.regions = appendChunkRegions(e.regions, e.objects.anonymous(), chunks)
 	default:
 		e.number(0)
-		return e.Add(container.Source{Elem: p.numbers, Start: at, Len: p.len})
+		source.Start, source.Len = at, p.len
 	}
-	e.objects = append(e.objects, savedObject{})
 	return e.Add(source)
 }

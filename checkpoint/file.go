@@ -11,6 +11,7 @@ import (
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/flat"
 	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/record"
 )
 
 // File is an open checkpoint. Its methods may be called from many goroutines.
@@ -114,7 +115,8 @@ func (f *File) readView(view *mem.Desc, elem *mem.Type, name string, selectors [
 		if err := budget.Spend(view.Span()); err != nil {
 			return err
 		}
-		return f.reader.ReadWhole(e.Record, view, recoder)
+		record.Allocate(view, recoder)
+		return f.reader.ReadInto(e.Record, flat.OfView(view, rec.Order(), recoder), &container.Meter{})
 	}
 	window, err := flat.NewWindow(view, rec.Order(), selectors, recoder)
 	if err != nil {

@@ -35,8 +35,10 @@ type loader struct {
 	objects []object
 	arrays  []array // one for each record
 	regions []region
-	// taken is the memory of the state that objects have asked for, and how many did.
-	taken map[identity]int
+	// taken is the memory of the state that objects have been given, and contested
+	// that which a second one asked for.
+	taken     identities
+	contested map[identity]bool
 	// offers is memory of the state that repeated references to an object lead to.
 	offers, chosen map[int]sliceHeader
 	// dropped is where the objects inside dropped fields are stored.
@@ -118,9 +120,10 @@ func (l *loader) survey() error {
 		return err
 	}
 	pointer := planFor(reflect.PointerTo(l.root.typ))
-	l.objects = append(l.objects[:0], object{binding: &binding{plan: pointer}, at: l.rootAt, len: 1, inPlace: true})
+	hint := min(int64(l.file.ObjectHint), int64(len(l.file.Values)), (l.budget.Max-l.budget.Spent)/bookkeeping)
+	l.objects = append(slices.Grow(l.objects[:0], int(max(hint, 0))), object{binding: &binding{plan: pointer}, at: l.rootAt, len: 1, inPlace: true})
 	l.arrays, l.regions = make([]array, len(l.file.Index)), l.regions[:0]
-	l.taken = map[identity]int{}
+	l.taken, l.contested = identities{}, map[identity]bool{}
 	l.offers, l.dropped = map[int]sliceHeader{}, map[int]droppedObject{}
 	l.occupy(0, l.root, l.rootAt, 1)
 	return l.pass(false)
@@ -143,7 +146,7 @@ func (l *loader) chooseOffers() bool {
 	l.chosen = map[int]sliceHeader{}
 	for _, id := range slices.Sorted(maps.Keys(l.offers)) {
 		o, offer := &l.objects[id], l.offers[id]
-		contested := l.taken[identity{o.binding.plan, o.at, offer.len}] > 1
+		contested := l.contested[identity{o.binding.plan, o.at, offer.len}]
 		if (!o.inPlace || contested) && l.take(o.binding.plan, offer) {
 			l.chosen[id] = offer
 		}
@@ -251,8 +254,10 @@ func (l *loader) skip(storedType, depth int) {
 	w.Walk(storedType, depth)
 }
 
+// bookkeeping is the bytes of an object with its entries in the other lists.
+const bookkeeping = 160
+
 func (l *loader) addObject() bool {
-	const bookkeeping = 192 // with its entries in regions and maps
 	l.objects = append(l.objects, object{})
 	return l.spend(bookkeeping)
 }

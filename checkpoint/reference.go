@@ -115,6 +115,10 @@ func (l *loader) contents(b *binding, id int, old sliceHeader, depth int) {
 		return
 	}
 	o := &l.objects[id]
+	if o.at == nil && b.kind == container.Pointer && b.elem.kind == container.View {
+		// A View has the layout of its Desc, so the new one serves as it is.
+		o.at = unsafe.Pointer(l.arrays[l.Position.Records].view)
+	}
 	first := l.allocate(o)
 	if o.grows {
 		reflect.Copy(reflect.SliceAt(b.elem.typ, first, n), reflect.SliceAt(b.elem.typ, old.data, old.len))
@@ -148,24 +152,20 @@ func (l *loader) settle(b *binding, id int, old sliceHeader, n int) sliceHeader 
 	return old
 }
 
-// identity is what makes two references the same.
-type identity struct {
-	plan *plan
-	data unsafe.Pointer
-	len  int
-}
-
 // take claims what a reference leads to for one object, unless another has it.
 func (l *loader) take(p *plan, target sliceHeader) bool {
-	before := len(l.taken)
-	l.taken[identity{p, target.data, target.len}]++
-	return len(l.taken) > before
+	id := identity{p, target.data, target.len}
+	_, seen := l.taken.number(id)
+	if seen {
+		l.contested[id] = true
+	}
+	return !seen
 }
 
 // occupy notes memory of the state that an object will be loaded into.
 func (l *loader) occupy(id int, elem *plan, start unsafe.Pointer, n int) {
 	if n*elem.size > 0 {
-		l.regions = append(l.regions, runRegion(id, elem.memory, start, n))
+		l.regions = push(l.regions, runRegion(id, elem.memory, start, n))
 	}
 }
 

@@ -37,10 +37,11 @@ var le = binary.LittleEndian
 
 // Manifest is all of a state but its arrays: a CBOR map, and then the values.
 type Manifest struct {
-	Types   []Type     `cbor:"types"` // the state's own is the first
-	Records int        `cbor:"records"`
-	Shared  [][]Member `cbor:"shared,omitempty"`
-	Values  []byte     `cbor:"-"`
+	Types      []Type     `cbor:"types"` // the state's own is the first
+	Records    int        `cbor:"records"`
+	ObjectHint int        `cbor:"objects,omitempty"` // their number, to save a reader time
+	Shared     [][]Member `cbor:"shared,omitempty"`
+	Values     []byte     `cbor:"-"`
 }
 
 // Kind says how a value is encoded. The scalars have the values of mem.Kind.

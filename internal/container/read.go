@@ -1,19 +1,26 @@
 package container
 
 import (
+	"sync"
+
 	"github.com/strided/strided/internal/flat"
-	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/par"
 	"github.com/strided/strided/internal/record"
 )
 
-// Target says what to do with a record.
+// Pass is one reading of some records.
+type Pass struct {
+	Meter  *Meter                // counts their payloads
+	Skips  func(record int) bool // may be nil
+	Serial bool                  // an array's own elements overlap, so one thread must write them
+	// Target is called once for each record, from any thread.
+	Target func(record int) Target
+}
+
+// Target says what to do with a record once it is verified.
 type Target struct {
-	// Array has a nil Recoder if the record is only to be verified.
-	Array  flat.Array
-	Read   bool // at all
-	Write  bool // to the array, which may then hold any bytes after an error
-	Serial bool // the array's own elements overlap, so one thread must write them
+	Array flat.Array // with a Recoder, if its numbers must fit a Go type
+	Write bool       // to the array, which may then hold any bytes after an error
 }
 
 // span returns where block k's stored bytes lie. Its checksum follows them.
@@ -27,42 +34,44 @@ func (r *Record) span(k int) (offset int64, size int) {
 
 // Verify reads and checks every block.
 func (r *Reader) Verify(meter *Meter) error {
-	return r.Read(0, len(r.Index), func(int) Target { return Target{Read: true} }, meter)
+	return r.Read(0, len(r.Index), Pass{Meter: meter, Target: func(int) Target { return Target{} }})
 }
 
-// Read reads a range of records, from several threads, and counts their payloads
-// on the meter. The arrays that are written must not overlap each other.
-func (r *Reader) Read(first, end int, target func(record int) Target, meter *Meter) error {
+// ReadInto reads one record into an array.
+func (r *Reader) ReadInto(i int, array flat.Array, meter *Meter) error {
+	return r.Read(i, i+1, Pass{Meter: meter, Target: func(int) Target { return Target{array, true} }})
+}
+
+// Read reads a range of records, from several threads. The arrays that are written
+// must not overlap each other.
+func (r *Reader) Read(first, end int, pass Pass) error {
 	var pieces []piece
-	inRun, workers := false, threads()
+	large, inRun := map[int]func() Target{}, false
 	for i := first; i < end; i++ {
-		t := target(i)
-		if t.Serial {
-			workers = 1
-		}
 		switch rec := &r.Index[i]; {
-		case !t.Read:
+		case pass.Skips != nil && pass.Skips(i):
 			inRun = false
-		case rec.Payload() <= smallBytes && rec.Stored() <= 2*smallBytes:
+		case rec.Payload() <= smallBytes:
 			pieces, inRun = addSmall(pieces, i, int(rec.Stored()), inRun), true
 		default:
 			for k := range rec.Blocks() {
 				pieces = append(pieces, piece{first: i, end: i + 1, block: k})
 			}
-			inRun = false
+			large[i], inRun = sync.OnceValue(func() Target { return pass.Target(i) }), false
 		}
 	}
-	sums := make([]uint32, len(pieces))
+	workers, sums := threads(), make([]uint32, len(pieces))
+	if pass.Serial {
+		workers = 1
+	}
 	err := par.Each(len(pieces), workers, func(_, n int) (err error) {
-		stored, plain := flat.GetBuffer(), flat.GetBuffer()
-		defer stored.Release()
-		defer plain.Release()
-		b := blockReader{r, stored, plain}
-		if p := pieces[n]; p.bytes > 0 {
-			return b.readRun(p, target, meter)
+		b := r.newBlockReader()
+		defer b.release()
+		if target := large[pieces[n].first]; target != nil {
+			sums[n], err = b.readLarge(pieces[n], target(), pass.Meter)
+			return err
 		}
-		sums[n], err = b.readLarge(pieces[n], target(pieces[n].first), meter)
-		return err
+		return b.readRun(pieces[n], pass.Target, pass.Meter)
 	})
 	if err != nil {
 		return err
@@ -91,6 +100,15 @@ func (r *Reader) checkTrailer(rec *Record, sums []uint32) error {
 type blockReader struct {
 	*Reader
 	stored, plain *flat.Buffer
+}
+
+func (r *Reader) newBlockReader() blockReader {
+	return blockReader{r, flat.GetBuffer(), flat.GetBuffer()}
+}
+
+func (b blockReader) release() {
+	b.stored.Release()
+	b.plain.Release()
 }
 
 // readRun reads several small records with one call.
@@ -182,21 +200,13 @@ func (t *Target) receive(plain []byte, lo, hi int) error {
 
 // ReadBlock calls use with the checked elements of one block, in their file form.
 func (r *Reader) ReadBlock(record, k int, use func(plain []byte) error) error {
-	b := blockReader{r, flat.GetBuffer(), flat.GetBuffer()}
-	defer b.stored.Release()
-	defer b.plain.Release()
+	b := r.newBlockReader()
+	defer b.release()
 	plain, _, err := b.block(&r.Index[record], k, nil)
 	if err != nil {
 		return In(r.NameOfRecord(record), err)
 	}
 	return use(plain)
-}
-
-// ReadWhole allocates a view that the record's Fresh described, and fills it.
-func (r *Reader) ReadWhole(i int, view *mem.Desc, recoder *flat.Recoder) error {
-	record.Allocate(view, recoder)
-	target := Target{Array: flat.OfView(view, r.Index[i].Order(), recoder), Read: true, Write: true}
-	return r.Read(i, i+1, func(int) Target { return target }, &Meter{})
 }
 
 // ReadWindow fills a window on a record from the blocks that it needs.

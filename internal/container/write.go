@@ -78,6 +78,9 @@ func (c *Contents) Add(s Source) error {
 		}
 		c.inRun = false
 	}
+	if len(c.sources) == cap(c.sources) {
+		c.sources = slices.Grow(c.sources, len(c.sources)+1)
+	}
 	c.sources = append(c.sources, s)
 	c.Records++
 	c.bytes += int64(head + body)

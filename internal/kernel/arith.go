@@ -20,6 +20,9 @@ type (
 type Numeric struct {
 	Add, Sub, Mul, Div Op
 	Combine            Op // operand 0 = Σ Weight·operand, from the left, each product rounded
+	// CombinePairs is Combine on dual numbers, for float64. Operands come in pairs, a
+	// value and its tangent, as do their weights. The first pair is written.
+	CombinePairs       Op
 	Equal              Op
 	Close              Op // |a-b| ≤ atol + rtol·|b|, with atol and rtol as the two weights
 	From               [mem.Kinds]Op
@@ -68,6 +71,7 @@ func integerOps[T constraints.Integer]() *Numeric {
 func floatOps[T constraints.Float]() *Numeric {
 	n := realOps[T]()
 	n.Close.portable = closeTo[T]
+	n.CombinePairs = Op{portable: combinePairs[T], Twin: true}
 	return n
 }
 
@@ -118,6 +122,26 @@ func combine[T Number](p *Panel) bool {
 				sum += T(w * *x.At(0))
 			}
 			*dst.At(c) = sum
+		}
+	}
+	return true
+}
+
+func combinePairs[T constraints.Float](p *Panel) bool {
+	product := func(t, r, c int) (value, tangent T) {
+		w, x := term[T](&p.Ops[t], r, c)
+		dw, dx := term[T](&p.Ops[t+1], r, c)
+		return T(w * *x.At(0)), T(w**dx.At(0)) + T(dw**x.At(0))
+	}
+	for r := range p.Rows {
+		values, tangents := RowOf[T](&p.Ops[0], r), RowOf[T](&p.Ops[1], r)
+		for c := range p.Cols {
+			value, tangent := product(2, r, c)
+			for t := 4; t < len(p.Ops); t += 2 {
+				x, dx := product(t, r, c)
+				value, tangent = value+x, tangent+dx
+			}
+			*values.At(c), *tangents.At(c) = value, tangent
 		}
 	}
 	return true

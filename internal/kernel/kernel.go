@@ -50,6 +50,9 @@ func Unescaped[T any](p *T) *T {
 
 // Op is an operation on elements of known types.
 type Op struct {
+	// Twin is set if operand 1 is written too. It can be streamed only if it is
+	// aligned like operand 0.
+	Twin     bool
 	portable Loop
 	// A vector loop needs adjacent elements in each row, and a multiple of
 	// lanes of them.

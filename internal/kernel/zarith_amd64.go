@@ -21,6 +21,7 @@ func init() {
 	numerics[mem.Float64].Combine.vector[AVX512], numerics[mem.Float64].Combine.lanes[AVX512] = combineFloat64AVX512, 1
 	numerics[mem.Float64].Equal.vector[AVX512], numerics[mem.Float64].Equal.lanes[AVX512] = equalFloat64AVX512, 1
 	numerics[mem.Float64].Close.vector[AVX512], numerics[mem.Float64].Close.lanes[AVX512] = closeFloat64AVX512, 1
+	numerics[mem.Float64].CombinePairs.vector[AVX512], numerics[mem.Float64].CombinePairs.lanes[AVX512] = combinePairsFloat64AVX512, 1
 	numerics[mem.Float32].Add.vector[AVX2], numerics[mem.Float32].Add.lanes[AVX2] = addFloat32AVX2, 8
 	numerics[mem.Float32].Sub.vector[AVX2], numerics[mem.Float32].Sub.lanes[AVX2] = subFloat32AVX2, 8
 	numerics[mem.Float32].Mul.vector[AVX2], numerics[mem.Float32].Mul.lanes[AVX2] = mulFloat32AVX2, 8
@@ -35,6 +36,7 @@ func init() {
 	numerics[mem.Float64].Combine.vector[AVX2], numerics[mem.Float64].Combine.lanes[AVX2] = combineFloat64AVX2, 4
 	numerics[mem.Float64].Equal.vector[AVX2], numerics[mem.Float64].Equal.lanes[AVX2] = equalFloat64AVX2, 4
 	numerics[mem.Float64].Close.vector[AVX2], numerics[mem.Float64].Close.lanes[AVX2] = closeFloat64AVX2, 4
+	numerics[mem.Float64].CombinePairs.vector[AVX2], numerics[mem.Float64].CombinePairs.lanes[AVX2] = combinePairsFloat64AVX2, 4
 }
 
 // addFloat32AVX512 is Numeric.Add.
@@ -107,6 +109,11 @@ func equalFloat64AVX512(p *Panel) bool
 //go:noescape
 func closeFloat64AVX512(p *Panel) bool
 
+// combinePairsFloat64AVX512 is Numeric.CombinePairs.
+//
+//go:noescape
+func combinePairsFloat64AVX512(p *Panel) bool
+
 // addFloat32AVX2 is Numeric.Add.
 //
 //go:noescape
@@ -176,3 +183,8 @@ func equalFloat64AVX2(p *Panel) bool
 //
 //go:noescape
 func closeFloat64AVX2(p *Panel) bool
+
+// combinePairsFloat64AVX2 is Numeric.CombinePairs.
+//
+//go:noescape
+func combinePairsFloat64AVX2(p *Panel) bool

@@ -406,7 +406,9 @@ TEXT ·combineFloat32AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	IMUL3Q       $0x00000028, 48(AX), SI
+	MOVQ         48(AX), SI
+	XORQ         $+0, SI
+	IMUL3Q       $0x00000028, SI, SI
 	ADDQ         CX, SI
 	MOVQ         DX, DI
 	IMULQ        8(SI), DI
@@ -1338,7 +1340,9 @@ TEXT ·combineFloat64AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	IMUL3Q       $0x00000028, 48(AX), SI
+	MOVQ         48(AX), SI
+	XORQ         $+0, SI
+	IMUL3Q       $0x00000028, SI, SI
 	ADDQ         CX, SI
 	MOVQ         DX, DI
 	IMULQ        8(SI), DI
@@ -1866,6 +1870,648 @@ l1:
 	VZEROUPPER
 	RET
 
+// func combinePairsFloat64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·combinePairsFloat64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ         48(AX), SI
+	XORQ         $+0, SI
+	IMUL3Q       $0x00000028, SI, SI
+	ADDQ         CX, SI
+	MOVQ         DX, DI
+	IMULQ        8(SI), DI
+	ADDQ         (SI), DI
+	MOVQ         48(AX), SI
+	XORQ         $+1, SI
+	IMUL3Q       $0x00000028, SI, SI
+	ADDQ         CX, SI
+	MOVQ         DX, R8
+	IMULQ        8(SI), R8
+	ADDQ         (SI), R8
+	MOVQ         DX, SI
+	IMULQ        8(CX), SI
+	ADDQ         (CX), SI
+	MOVQ         $+0, R9
+	CMPB         40(AX), $0x00
+	JE           l3
+	MOVQ         SI, R10
+	NEGQ         R10
+	ANDQ         $+63, R10
+	JZ           l5
+	SHRQ         $0x03, R10
+	CMPQ         R10, 32(AX)
+	JGE          l4
+	MOVQ         8(CX), R11
+	LEAQ         (SI)(R11*4), R11
+	PREFETCHT0   (R11)
+	MOVQ         32(AX), R12
+	PREFETCHT0   (R11)(R12*8)
+	MOVQ         $-1, R11
+	BZHIQ        R10, R11, R11
+	KMOVQ        R11, K1
+	MOVQ         DX, R11
+	IMULQ        88(CX), R11
+	ADDQ         80(CX), R11
+	VBROADCASTSD 104(CX), Z0
+	MOVQ         DX, R12
+	IMULQ        128(CX), R12
+	ADDQ         120(CX), R12
+	VBROADCASTSD 144(CX), Z1
+	VMOVUPD.Z    (R11)(R9*8), K1, Z2
+	VMULPD       Z2, Z0, Z3
+	VMULPD       Z2, Z1, Z1
+	VMOVUPD.Z    (R12)(R9*8), K1, Z2
+	VMULPD       Z2, Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	MOVQ         (AX), R11
+	IMUL3Q       $0x00000028, 8(AX), R12
+	ADDQ         R11, R12
+	ADDQ         $+160, R11
+	SUBQ         $+80, R12
+	CMPQ         R11, R12
+	JG           l6
+
+l7:
+	MOVQ         DX, R13
+	IMULQ        8(R11), R13
+	ADDQ         (R11), R13
+	VBROADCASTSD 24(R11), Z1
+	MOVQ         DX, R14
+	IMULQ        48(R11), R14
+	ADDQ         40(R11), R14
+	VBROADCASTSD 64(R11), Z2
+	VMOVUPD.Z    (R13)(R9*8), K1, Z4
+	VMULPD       Z4, Z1, Z5
+	VADDPD       Z5, Z3, Z3
+	VMULPD       Z4, Z2, Z2
+	VMOVUPD.Z    (R14)(R9*8), K1, Z4
+	VMULPD       Z4, Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $+80, R11
+	CMPQ         R11, R12
+	JLE          l7
+
+l6:
+	MOVQ      DX, R11
+	IMULQ     48(CX), R11
+	ADDQ      40(CX), R11
+	VMOVDQU64 Z0, K1, (R11)(R9*8)
+	VMOVDQU64 Z3, K1, (SI)(R9*8)
+	MOVQ      R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	PREFETCHT1   10240(DI)(R9*8)
+	PREFETCHT1   10304(DI)(R9*8)
+	PREFETCHT1   10368(DI)(R9*8)
+	PREFETCHT1   10432(DI)(R9*8)
+	PREFETCHT1   10240(R8)(R9*8)
+	PREFETCHT1   10304(R8)(R9*8)
+	PREFETCHT1   10368(R8)(R9*8)
+	PREFETCHT1   10432(R8)(R9*8)
+	MOVQ         DX, R11
+	IMULQ        88(CX), R11
+	ADDQ         80(CX), R11
+	VBROADCASTSD 104(CX), Z0
+	MOVQ         DX, R12
+	IMULQ        128(CX), R12
+	ADDQ         120(CX), R12
+	VBROADCASTSD 144(CX), Z1
+	VMOVUPD      (R11)(R9*8), Z2
+	VMULPD       Z2, Z0, Z3
+	VMULPD       Z2, Z1, Z2
+	VMULPD       (R12)(R9*8), Z0, Z4
+	VADDPD       Z2, Z4, Z2
+	VMOVUPD      64(R11)(R9*8), Z4
+	VMULPD       Z4, Z0, Z5
+	VMULPD       Z4, Z1, Z4
+	VMULPD       64(R12)(R9*8), Z0, Z6
+	VADDPD       Z4, Z6, Z4
+	VMOVUPD      128(R11)(R9*8), Z6
+	VMULPD       Z6, Z0, Z7
+	VMULPD       Z6, Z1, Z6
+	VMULPD       128(R12)(R9*8), Z0, Z8
+	VADDPD       Z6, Z8, Z6
+	VMOVUPD      192(R11)(R9*8), Z8
+	VMULPD       Z8, Z0, Z9
+	VMULPD       Z8, Z1, Z1
+	VMULPD       192(R12)(R9*8), Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	MOVQ         (AX), R11
+	IMUL3Q       $0x00000028, 8(AX), R12
+	ADDQ         R11, R12
+	ADDQ         $+160, R11
+	SUBQ         $+80, R12
+	CMPQ         R11, R12
+	JG           l10
+
+l11:
+	MOVQ         DX, R13
+	IMULQ        8(R11), R13
+	ADDQ         (R11), R13
+	VBROADCASTSD 24(R11), Z1
+	MOVQ         DX, R14
+	IMULQ        48(R11), R14
+	ADDQ         40(R11), R14
+	VBROADCASTSD 64(R11), Z8
+	VMOVUPD      (R13)(R9*8), Z10
+	VMULPD       Z10, Z1, Z11
+	VADDPD       Z11, Z3, Z3
+	VMULPD       Z10, Z8, Z10
+	VMULPD       (R14)(R9*8), Z1, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z2, Z2
+	VMOVUPD      64(R13)(R9*8), Z10
+	VMULPD       Z10, Z1, Z11
+	VADDPD       Z11, Z5, Z5
+	VMULPD       Z10, Z8, Z10
+	VMULPD       64(R14)(R9*8), Z1, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z4, Z4
+	VMOVUPD      128(R13)(R9*8), Z10
+	VMULPD       Z10, Z1, Z11
+	VADDPD       Z11, Z7, Z7
+	VMULPD       Z10, Z8, Z10
+	VMULPD       128(R14)(R9*8), Z1, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z6, Z6
+	VMOVUPD      192(R13)(R9*8), Z10
+	VMULPD       Z10, Z1, Z11
+	VADDPD       Z11, Z9, Z9
+	VMULPD       Z10, Z8, Z8
+	VMULPD       192(R14)(R9*8), Z1, Z1
+	VADDPD       Z8, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $+80, R11
+	CMPQ         R11, R12
+	JLE          l11
+
+l10:
+	MOVQ     DX, R11
+	IMULQ    48(CX), R11
+	ADDQ     40(CX), R11
+	VMOVNTDQ Z2, (R11)(R9*8)
+	VMOVNTDQ Z4, 64(R11)(R9*8)
+	VMOVNTDQ Z6, 128(R11)(R9*8)
+	VMOVNTDQ Z0, 192(R11)(R9*8)
+	VMOVNTDQ Z3, (SI)(R9*8)
+	VMOVNTDQ Z5, 64(SI)(R9*8)
+	VMOVNTDQ Z7, 128(SI)(R9*8)
+	VMOVNTDQ Z9, 192(SI)(R9*8)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l9
+
+l8:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l12
+
+l13:
+	PREFETCHT1   10240(DI)(R9*8)
+	PREFETCHT1   10304(DI)(R9*8)
+	PREFETCHT1   10240(R8)(R9*8)
+	PREFETCHT1   10304(R8)(R9*8)
+	MOVQ         DX, R11
+	IMULQ        88(CX), R11
+	ADDQ         80(CX), R11
+	VBROADCASTSD 104(CX), Z0
+	MOVQ         DX, R12
+	IMULQ        128(CX), R12
+	ADDQ         120(CX), R12
+	VBROADCASTSD 144(CX), Z1
+	VMOVUPD      (R11)(R9*8), Z2
+	VMULPD       Z2, Z0, Z3
+	VMULPD       Z2, Z1, Z2
+	VMULPD       (R12)(R9*8), Z0, Z4
+	VADDPD       Z2, Z4, Z2
+	VMOVUPD      64(R11)(R9*8), Z4
+	VMULPD       Z4, Z0, Z5
+	VMULPD       Z4, Z1, Z1
+	VMULPD       64(R12)(R9*8), Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	MOVQ         (AX), R11
+	IMUL3Q       $0x00000028, 8(AX), R12
+	ADDQ         R11, R12
+	ADDQ         $+160, R11
+	SUBQ         $+80, R12
+	CMPQ         R11, R12
+	JG           l14
+
+l15:
+	MOVQ         DX, R13
+	IMULQ        8(R11), R13
+	ADDQ         (R11), R13
+	VBROADCASTSD 24(R11), Z1
+	MOVQ         DX, R14
+	IMULQ        48(R11), R14
+	ADDQ         40(R11), R14
+	VBROADCASTSD 64(R11), Z4
+	VMOVUPD      (R13)(R9*8), Z6
+	VMULPD       Z6, Z1, Z7
+	VADDPD       Z7, Z3, Z3
+	VMULPD       Z6, Z4, Z6
+	VMULPD       (R14)(R9*8), Z1, Z7
+	VADDPD       Z6, Z7, Z6
+	VADDPD       Z6, Z2, Z2
+	VMOVUPD      64(R13)(R9*8), Z6
+	VMULPD       Z6, Z1, Z7
+	VADDPD       Z7, Z5, Z5
+	VMULPD       Z6, Z4, Z4
+	VMULPD       64(R14)(R9*8), Z1, Z1
+	VADDPD       Z4, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $+80, R11
+	CMPQ         R11, R12
+	JLE          l15
+
+l14:
+	MOVQ     DX, R11
+	IMULQ    48(CX), R11
+	ADDQ     40(CX), R11
+	VMOVNTDQ Z2, (R11)(R9*8)
+	VMOVNTDQ Z0, 64(R11)(R9*8)
+	VMOVNTDQ Z3, (SI)(R9*8)
+	VMOVNTDQ Z5, 64(SI)(R9*8)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l13
+
+l12:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l16
+
+l17:
+	PREFETCHT1   10240(DI)(R9*8)
+	PREFETCHT1   10240(R8)(R9*8)
+	MOVQ         DX, R11
+	IMULQ        88(CX), R11
+	ADDQ         80(CX), R11
+	VBROADCASTSD 104(CX), Z0
+	MOVQ         DX, R12
+	IMULQ        128(CX), R12
+	ADDQ         120(CX), R12
+	VBROADCASTSD 144(CX), Z1
+	VMOVUPD      (R11)(R9*8), Z2
+	VMULPD       Z2, Z0, Z3
+	VMULPD       Z2, Z1, Z1
+	VMULPD       (R12)(R9*8), Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	MOVQ         (AX), R11
+	IMUL3Q       $0x00000028, 8(AX), R12
+	ADDQ         R11, R12
+	ADDQ         $+160, R11
+	SUBQ         $+80, R12
+	CMPQ         R11, R12
+	JG           l18
+
+l19:
+	MOVQ         DX, R13
+	IMULQ        8(R11), R13
+	ADDQ         (R11), R13
+	VBROADCASTSD 24(R11), Z1
+	MOVQ         DX, R14
+	IMULQ        48(R11), R14
+	ADDQ         40(R11), R14
+	VBROADCASTSD 64(R11), Z2
+	VMOVUPD      (R13)(R9*8), Z4
+	VMULPD       Z4, Z1, Z5
+	VADDPD       Z5, Z3, Z3
+	VMULPD       Z4, Z2, Z2
+	VMULPD       (R14)(R9*8), Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $+80, R11
+	CMPQ         R11, R12
+	JLE          l19
+
+l18:
+	MOVQ     DX, R11
+	IMULQ    48(CX), R11
+	ADDQ     40(CX), R11
+	VMOVNTDQ Z0, (R11)(R9*8)
+	VMOVNTDQ Z3, (SI)(R9*8)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l17
+
+l16:
+l4:
+l3:
+	MOVQ 32(AX), DI
+	SUBQ $+32, DI
+	CMPQ R9, DI
+	JG   l20
+
+l21:
+	MOVQ         DX, R8
+	IMULQ        88(CX), R8
+	ADDQ         80(CX), R8
+	VBROADCASTSD 104(CX), Z0
+	MOVQ         DX, R10
+	IMULQ        128(CX), R10
+	ADDQ         120(CX), R10
+	VBROADCASTSD 144(CX), Z1
+	VMOVUPD      (R8)(R9*8), Z2
+	VMULPD       Z2, Z0, Z3
+	VMULPD       Z2, Z1, Z2
+	VMULPD       (R10)(R9*8), Z0, Z4
+	VADDPD       Z2, Z4, Z2
+	VMOVUPD      64(R8)(R9*8), Z4
+	VMULPD       Z4, Z0, Z5
+	VMULPD       Z4, Z1, Z4
+	VMULPD       64(R10)(R9*8), Z0, Z6
+	VADDPD       Z4, Z6, Z4
+	VMOVUPD      128(R8)(R9*8), Z6
+	VMULPD       Z6, Z0, Z7
+	VMULPD       Z6, Z1, Z6
+	VMULPD       128(R10)(R9*8), Z0, Z8
+	VADDPD       Z6, Z8, Z6
+	VMOVUPD      192(R8)(R9*8), Z8
+	VMULPD       Z8, Z0, Z9
+	VMULPD       Z8, Z1, Z1
+	VMULPD       192(R10)(R9*8), Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	MOVQ         (AX), R8
+	IMUL3Q       $0x00000028, 8(AX), R10
+	ADDQ         R8, R10
+	ADDQ         $+160, R8
+	SUBQ         $+80, R10
+	CMPQ         R8, R10
+	JG           l22
+
+l23:
+	MOVQ         DX, R11
+	IMULQ        8(R8), R11
+	ADDQ         (R8), R11
+	VBROADCASTSD 24(R8), Z1
+	MOVQ         DX, R12
+	IMULQ        48(R8), R12
+	ADDQ         40(R8), R12
+	VBROADCASTSD 64(R8), Z8
+	VMOVUPD      (R11)(R9*8), Z10
+	VMULPD       Z10, Z1, Z11
+	VADDPD       Z11, Z3, Z3
+	VMULPD       Z10, Z8, Z10
+	VMULPD       (R12)(R9*8), Z1, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z2, Z2
+	VMOVUPD      64(R11)(R9*8), Z10
+	VMULPD       Z10, Z1, Z11
+	VADDPD       Z11, Z5, Z5
+	VMULPD       Z10, Z8, Z10
+	VMULPD       64(R12)(R9*8), Z1, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z4, Z4
+	VMOVUPD      128(R11)(R9*8), Z10
+	VMULPD       Z10, Z1, Z11
+	VADDPD       Z11, Z7, Z7
+	VMULPD       Z10, Z8, Z10
+	VMULPD       128(R12)(R9*8), Z1, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z6, Z6
+	VMOVUPD      192(R11)(R9*8), Z10
+	VMULPD       Z10, Z1, Z11
+	VADDPD       Z11, Z9, Z9
+	VMULPD       Z10, Z8, Z8
+	VMULPD       192(R12)(R9*8), Z1, Z1
+	VADDPD       Z8, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $+80, R8
+	CMPQ         R8, R10
+	JLE          l23
+
+l22:
+	MOVQ    DX, R8
+	IMULQ   48(CX), R8
+	ADDQ    40(CX), R8
+	VMOVUPS Z2, (R8)(R9*8)
+	VMOVUPS Z4, 64(R8)(R9*8)
+	VMOVUPS Z6, 128(R8)(R9*8)
+	VMOVUPS Z0, 192(R8)(R9*8)
+	VMOVUPS Z3, (SI)(R9*8)
+	VMOVUPS Z5, 64(SI)(R9*8)
+	VMOVUPS Z7, 128(SI)(R9*8)
+	VMOVUPS Z9, 192(SI)(R9*8)
+	ADDQ    $+32, R9
+	CMPQ    R9, DI
+	JLE     l21
+
+l20:
+	MOVQ 32(AX), DI
+	SUBQ $+16, DI
+	CMPQ R9, DI
+	JG   l24
+
+l25:
+	MOVQ         DX, R8
+	IMULQ        88(CX), R8
+	ADDQ         80(CX), R8
+	VBROADCASTSD 104(CX), Z0
+	MOVQ         DX, R10
+	IMULQ        128(CX), R10
+	ADDQ         120(CX), R10
+	VBROADCASTSD 144(CX), Z1
+	VMOVUPD      (R8)(R9*8), Z2
+	VMULPD       Z2, Z0, Z3
+	VMULPD       Z2, Z1, Z2
+	VMULPD       (R10)(R9*8), Z0, Z4
+	VADDPD       Z2, Z4, Z2
+	VMOVUPD      64(R8)(R9*8), Z4
+	VMULPD       Z4, Z0, Z5
+	VMULPD       Z4, Z1, Z1
+	VMULPD       64(R10)(R9*8), Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	MOVQ         (AX), R8
+	IMUL3Q       $0x00000028, 8(AX), R10
+	ADDQ         R8, R10
+	ADDQ         $+160, R8
+	SUBQ         $+80, R10
+	CMPQ         R8, R10
+	JG           l26
+
+l27:
+	MOVQ         DX, R11
+	IMULQ        8(R8), R11
+	ADDQ         (R8), R11
+	VBROADCASTSD 24(R8), Z1
+	MOVQ         DX, R12
+	IMULQ        48(R8), R12
+	ADDQ         40(R8), R12
+	VBROADCASTSD 64(R8), Z4
+	VMOVUPD      (R11)(R9*8), Z6
+	VMULPD       Z6, Z1, Z7
+	VADDPD       Z7, Z3, Z3
+	VMULPD       Z6, Z4, Z6
+	VMULPD       (R12)(R9*8), Z1, Z7
+	VADDPD       Z6, Z7, Z6
+	VADDPD       Z6, Z2, Z2
+	VMOVUPD      64(R11)(R9*8), Z6
+	VMULPD       Z6, Z1, Z7
+	VADDPD       Z7, Z5, Z5
+	VMULPD       Z6, Z4, Z4
+	VMULPD       64(R12)(R9*8), Z1, Z1
+	VADDPD       Z4, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $+80, R8
+	CMPQ         R8, R10
+	JLE          l27
+
+l26:
+	MOVQ    DX, R8
+	IMULQ   48(CX), R8
+	ADDQ    40(CX), R8
+	VMOVUPS Z2, (R8)(R9*8)
+	VMOVUPS Z0, 64(R8)(R9*8)
+	VMOVUPS Z3, (SI)(R9*8)
+	VMOVUPS Z5, 64(SI)(R9*8)
+	ADDQ    $+16, R9
+	CMPQ    R9, DI
+	JLE     l25
+
+l24:
+	MOVQ 32(AX), DI
+	SUBQ $+8, DI
+	CMPQ R9, DI
+	JG   l28
+
+l29:
+	MOVQ         DX, R8
+	IMULQ        88(CX), R8
+	ADDQ         80(CX), R8
+	VBROADCASTSD 104(CX), Z0
+	MOVQ         DX, R10
+	IMULQ        128(CX), R10
+	ADDQ         120(CX), R10
+	VBROADCASTSD 144(CX), Z1
+	VMOVUPD      (R8)(R9*8), Z2
+	VMULPD       Z2, Z0, Z3
+	VMULPD       Z2, Z1, Z1
+	VMULPD       (R10)(R9*8), Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	MOVQ         (AX), R8
+	IMUL3Q       $0x00000028, 8(AX), R10
+	ADDQ         R8, R10
+	ADDQ         $+160, R8
+	SUBQ         $+80, R10
+	CMPQ         R8, R10
+	JG           l30
+
+l31:
+	MOVQ         DX, R11
+	IMULQ        8(R8), R11
+	ADDQ         (R8), R11
+	VBROADCASTSD 24(R8), Z1
+	MOVQ         DX, R12
+	IMULQ        48(R8), R12
+	ADDQ         40(R8), R12
+	VBROADCASTSD 64(R8), Z2
+	VMOVUPD      (R11)(R9*8), Z4
+	VMULPD       Z4, Z1, Z5
+	VADDPD       Z5, Z3, Z3
+	VMULPD       Z4, Z2, Z2
+	VMULPD       (R12)(R9*8), Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $+80, R8
+	CMPQ         R8, R10
+	JLE          l31
+
+l30:
+	MOVQ    DX, R8
+	IMULQ   48(CX), R8
+	ADDQ    40(CX), R8
+	VMOVUPS Z0, (R8)(R9*8)
+	VMOVUPS Z3, (SI)(R9*8)
+	ADDQ    $+8, R9
+	CMPQ    R9, DI
+	JLE     l29
+
+l28:
+	MOVQ         32(AX), DI
+	SUBQ         R9, DI
+	JZ           l32
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVQ        R8, K1
+	MOVQ         DX, DI
+	IMULQ        88(CX), DI
+	ADDQ         80(CX), DI
+	VBROADCASTSD 104(CX), Z0
+	MOVQ         DX, R8
+	IMULQ        128(CX), R8
+	ADDQ         120(CX), R8
+	VBROADCASTSD 144(CX), Z1
+	VMOVUPD.Z    (DI)(R9*8), K1, Z2
+	VMULPD       Z2, Z0, Z3
+	VMULPD       Z2, Z1, Z1
+	VMOVUPD.Z    (R8)(R9*8), K1, Z2
+	VMULPD       Z2, Z0, Z0
+	VADDPD       Z1, Z0, Z0
+	MOVQ         (AX), DI
+	IMUL3Q       $0x00000028, 8(AX), R8
+	ADDQ         DI, R8
+	ADDQ         $+160, DI
+	SUBQ         $+80, R8
+	CMPQ         DI, R8
+	JG           l33
+
+l34:
+	MOVQ         DX, R10
+	IMULQ        8(DI), R10
+	ADDQ         (DI), R10
+	VBROADCASTSD 24(DI), Z1
+	MOVQ         DX, R11
+	IMULQ        48(DI), R11
+	ADDQ         40(DI), R11
+	VBROADCASTSD 64(DI), Z2
+	VMOVUPD.Z    (R10)(R9*8), K1, Z4
+	VMULPD       Z4, Z1, Z5
+	VADDPD       Z5, Z3, Z3
+	VMULPD       Z4, Z2, Z2
+	VMOVUPD.Z    (R11)(R9*8), K1, Z4
+	VMULPD       Z4, Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $+80, DI
+	CMPQ         DI, R8
+	JLE          l34
+
+l33:
+	MOVQ      DX, DI
+	IMULQ     48(CX), DI
+	ADDQ      40(CX), DI
+	VMOVDQU64 Z0, K1, (DI)(R9*8)
+	VMOVDQU64 Z3, K1, (SI)(R9*8)
+
+l32:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func addFloat32AVX2(p *Panel) bool
 // Requires: AVX
 TEXT ·addFloat32AVX2(SB), $0-9
@@ -2150,7 +2796,9 @@ TEXT ·combineFloat32AVX2(SB), $0-9
 	JG   l1
 
 l2:
-	IMUL3Q $0x00000028, 48(AX), SI
+	MOVQ   48(AX), SI
+	XORQ   $+0, SI
+	IMUL3Q $0x00000028, SI, SI
 	ADDQ   CX, SI
 	MOVQ   DX, DI
 	IMULQ  8(SI), DI
@@ -2842,7 +3490,9 @@ TEXT ·combineFloat64AVX2(SB), $0-9
 	JG   l1
 
 l2:
-	IMUL3Q $0x00000028, 48(AX), SI
+	MOVQ   48(AX), SI
+	XORQ   $+0, SI
+	IMUL3Q $0x00000028, SI, SI
 	ADDQ   CX, SI
 	MOVQ   DX, DI
 	IMULQ  8(SI), DI
@@ -3246,6 +3896,522 @@ l2:
 
 l1:
 	MOVB $0x00, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func combinePairsFloat64AVX2(p *Panel) bool
+// Requires: AVX, MMX+
+TEXT ·combinePairsFloat64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ   48(AX), SI
+	XORQ   $+0, SI
+	IMUL3Q $0x00000028, SI, SI
+	ADDQ   CX, SI
+	MOVQ   DX, DI
+	IMULQ  8(SI), DI
+	ADDQ   (SI), DI
+	MOVQ   48(AX), SI
+	XORQ   $+1, SI
+	IMUL3Q $0x00000028, SI, SI
+	ADDQ   CX, SI
+	MOVQ   DX, R8
+	IMULQ  8(SI), R8
+	ADDQ   (SI), R8
+	MOVQ   DX, SI
+	IMULQ  8(CX), SI
+	ADDQ   (CX), SI
+	MOVQ   $+0, R9
+	CMPB   40(AX), $0x00
+	JE     l3
+	MOVQ   SI, R10
+	NEGQ   R10
+	ANDQ   $+31, R10
+	JNZ    l4
+	MOVQ   32(AX), R10
+	SUBQ   $+16, R10
+	CMPQ   R9, R10
+	JG     l5
+
+l6:
+	PREFETCHT1   10240(DI)(R9*8)
+	PREFETCHT1   10304(DI)(R9*8)
+	PREFETCHT1   10240(R8)(R9*8)
+	PREFETCHT1   10304(R8)(R9*8)
+	MOVQ         DX, R11
+	IMULQ        88(CX), R11
+	ADDQ         80(CX), R11
+	VBROADCASTSD 104(CX), Y0
+	MOVQ         DX, R12
+	IMULQ        128(CX), R12
+	ADDQ         120(CX), R12
+	VBROADCASTSD 144(CX), Y1
+	VMOVUPD      (R11)(R9*8), Y2
+	VMULPD       Y2, Y0, Y3
+	VMULPD       Y2, Y1, Y2
+	VMULPD       (R12)(R9*8), Y0, Y4
+	VADDPD       Y2, Y4, Y2
+	VMOVUPD      32(R11)(R9*8), Y4
+	VMULPD       Y4, Y0, Y5
+	VMULPD       Y4, Y1, Y4
+	VMULPD       32(R12)(R9*8), Y0, Y6
+	VADDPD       Y4, Y6, Y4
+	VMOVUPD      64(R11)(R9*8), Y6
+	VMULPD       Y6, Y0, Y7
+	VMULPD       Y6, Y1, Y6
+	VMULPD       64(R12)(R9*8), Y0, Y8
+	VADDPD       Y6, Y8, Y6
+	VMOVUPD      96(R11)(R9*8), Y8
+	VMULPD       Y8, Y0, Y9
+	VMULPD       Y8, Y1, Y1
+	VMULPD       96(R12)(R9*8), Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	MOVQ         (AX), R11
+	IMUL3Q       $0x00000028, 8(AX), R12
+	ADDQ         R11, R12
+	ADDQ         $+160, R11
+	SUBQ         $+80, R12
+	CMPQ         R11, R12
+	JG           l7
+
+l8:
+	MOVQ         DX, R13
+	IMULQ        8(R11), R13
+	ADDQ         (R11), R13
+	VBROADCASTSD 24(R11), Y1
+	MOVQ         DX, R14
+	IMULQ        48(R11), R14
+	ADDQ         40(R11), R14
+	VBROADCASTSD 64(R11), Y8
+	VMOVUPD      (R13)(R9*8), Y10
+	VMULPD       Y10, Y1, Y11
+	VADDPD       Y11, Y3, Y3
+	VMULPD       Y10, Y8, Y10
+	VMULPD       (R14)(R9*8), Y1, Y11
+	VADDPD       Y10, Y11, Y10
+	VADDPD       Y10, Y2, Y2
+	VMOVUPD      32(R13)(R9*8), Y10
+	VMULPD       Y10, Y1, Y11
+	VADDPD       Y11, Y5, Y5
+	VMULPD       Y10, Y8, Y10
+	VMULPD       32(R14)(R9*8), Y1, Y11
+	VADDPD       Y10, Y11, Y10
+	VADDPD       Y10, Y4, Y4
+	VMOVUPD      64(R13)(R9*8), Y10
+	VMULPD       Y10, Y1, Y11
+	VADDPD       Y11, Y7, Y7
+	VMULPD       Y10, Y8, Y10
+	VMULPD       64(R14)(R9*8), Y1, Y11
+	VADDPD       Y10, Y11, Y10
+	VADDPD       Y10, Y6, Y6
+	VMOVUPD      96(R13)(R9*8), Y10
+	VMULPD       Y10, Y1, Y11
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y8, Y8
+	VMULPD       96(R14)(R9*8), Y1, Y1
+	VADDPD       Y8, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $+80, R11
+	CMPQ         R11, R12
+	JLE          l8
+
+l7:
+	MOVQ     DX, R11
+	IMULQ    48(CX), R11
+	ADDQ     40(CX), R11
+	VMOVNTDQ Y2, (R11)(R9*8)
+	VMOVNTDQ Y4, 32(R11)(R9*8)
+	VMOVNTDQ Y6, 64(R11)(R9*8)
+	VMOVNTDQ Y0, 96(R11)(R9*8)
+	VMOVNTDQ Y3, (SI)(R9*8)
+	VMOVNTDQ Y5, 32(SI)(R9*8)
+	VMOVNTDQ Y7, 64(SI)(R9*8)
+	VMOVNTDQ Y9, 96(SI)(R9*8)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l9
+
+l10:
+	PREFETCHT1   10240(DI)(R9*8)
+	PREFETCHT1   10240(R8)(R9*8)
+	MOVQ         DX, R11
+	IMULQ        88(CX), R11
+	ADDQ         80(CX), R11
+	VBROADCASTSD 104(CX), Y0
+	MOVQ         DX, R12
+	IMULQ        128(CX), R12
+	ADDQ         120(CX), R12
+	VBROADCASTSD 144(CX), Y1
+	VMOVUPD      (R11)(R9*8), Y2
+	VMULPD       Y2, Y0, Y3
+	VMULPD       Y2, Y1, Y2
+	VMULPD       (R12)(R9*8), Y0, Y4
+	VADDPD       Y2, Y4, Y2
+	VMOVUPD      32(R11)(R9*8), Y4
+	VMULPD       Y4, Y0, Y5
+	VMULPD       Y4, Y1, Y1
+	VMULPD       32(R12)(R9*8), Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	MOVQ         (AX), R11
+	IMUL3Q       $0x00000028, 8(AX), R12
+	ADDQ         R11, R12
+	ADDQ         $+160, R11
+	SUBQ         $+80, R12
+	CMPQ         R11, R12
+	JG           l11
+
+l12:
+	MOVQ         DX, R13
+	IMULQ        8(R11), R13
+	ADDQ         (R11), R13
+	VBROADCASTSD 24(R11), Y1
+	MOVQ         DX, R14
+	IMULQ        48(R11), R14
+	ADDQ         40(R11), R14
+	VBROADCASTSD 64(R11), Y4
+	VMOVUPD      (R13)(R9*8), Y6
+	VMULPD       Y6, Y1, Y7
+	VADDPD       Y7, Y3, Y3
+	VMULPD       Y6, Y4, Y6
+	VMULPD       (R14)(R9*8), Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      32(R13)(R9*8), Y6
+	VMULPD       Y6, Y1, Y7
+	VADDPD       Y7, Y5, Y5
+	VMULPD       Y6, Y4, Y4
+	VMULPD       32(R14)(R9*8), Y1, Y1
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $+80, R11
+	CMPQ         R11, R12
+	JLE          l12
+
+l11:
+	MOVQ     DX, R11
+	IMULQ    48(CX), R11
+	ADDQ     40(CX), R11
+	VMOVNTDQ Y2, (R11)(R9*8)
+	VMOVNTDQ Y0, 32(R11)(R9*8)
+	VMOVNTDQ Y3, (SI)(R9*8)
+	VMOVNTDQ Y5, 32(SI)(R9*8)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l10
+
+l9:
+	MOVQ 32(AX), R10
+	SUBQ $+4, R10
+	CMPQ R9, R10
+	JG   l13
+
+l14:
+	PREFETCHT1   10240(DI)(R9*8)
+	PREFETCHT1   10240(R8)(R9*8)
+	MOVQ         DX, R11
+	IMULQ        88(CX), R11
+	ADDQ         80(CX), R11
+	VBROADCASTSD 104(CX), Y0
+	MOVQ         DX, R12
+	IMULQ        128(CX), R12
+	ADDQ         120(CX), R12
+	VBROADCASTSD 144(CX), Y1
+	VMOVUPD      (R11)(R9*8), Y2
+	VMULPD       Y2, Y0, Y3
+	VMULPD       Y2, Y1, Y1
+	VMULPD       (R12)(R9*8), Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	MOVQ         (AX), R11
+	IMUL3Q       $0x00000028, 8(AX), R12
+	ADDQ         R11, R12
+	ADDQ         $+160, R11
+	SUBQ         $+80, R12
+	CMPQ         R11, R12
+	JG           l15
+
+l16:
+	MOVQ         DX, R13
+	IMULQ        8(R11), R13
+	ADDQ         (R11), R13
+	VBROADCASTSD 24(R11), Y1
+	MOVQ         DX, R14
+	IMULQ        48(R11), R14
+	ADDQ         40(R11), R14
+	VBROADCASTSD 64(R11), Y2
+	VMOVUPD      (R13)(R9*8), Y4
+	VMULPD       Y4, Y1, Y5
+	VADDPD       Y5, Y3, Y3
+	VMULPD       Y4, Y2, Y2
+	VMULPD       (R14)(R9*8), Y1, Y1
+	VADDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $+80, R11
+	CMPQ         R11, R12
+	JLE          l16
+
+l15:
+	MOVQ     DX, R11
+	IMULQ    48(CX), R11
+	ADDQ     40(CX), R11
+	VMOVNTDQ Y0, (R11)(R9*8)
+	VMOVNTDQ Y3, (SI)(R9*8)
+	ADDQ     $+4, R9
+	CMPQ     R9, R10
+	JLE      l14
+
+l13:
+l4:
+l3:
+	MOVQ 32(AX), DI
+	SUBQ $+16, DI
+	CMPQ R9, DI
+	JG   l17
+
+l18:
+	MOVQ         DX, R8
+	IMULQ        88(CX), R8
+	ADDQ         80(CX), R8
+	VBROADCASTSD 104(CX), Y0
+	MOVQ         DX, R10
+	IMULQ        128(CX), R10
+	ADDQ         120(CX), R10
+	VBROADCASTSD 144(CX), Y1
+	VMOVUPD      (R8)(R9*8), Y2
+	VMULPD       Y2, Y0, Y3
+	VMULPD       Y2, Y1, Y2
+	VMULPD       (R10)(R9*8), Y0, Y4
+	VADDPD       Y2, Y4, Y2
+	VMOVUPD      32(R8)(R9*8), Y4
+	VMULPD       Y4, Y0, Y5
+	VMULPD       Y4, Y1, Y4
+	VMULPD       32(R10)(R9*8), Y0, Y6
+	VADDPD       Y4, Y6, Y4
+	VMOVUPD      64(R8)(R9*8), Y6
+	VMULPD       Y6, Y0, Y7
+	VMULPD       Y6, Y1, Y6
+	VMULPD       64(R10)(R9*8), Y0, Y8
+	VADDPD       Y6, Y8, Y6
+	VMOVUPD      96(R8)(R9*8), Y8
+	VMULPD       Y8, Y0, Y9
+	VMULPD       Y8, Y1, Y1
+	VMULPD       96(R10)(R9*8), Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	MOVQ         (AX), R8
+	IMUL3Q       $0x00000028, 8(AX), R10
+	ADDQ         R8, R10
+	ADDQ         $+160, R8
+	SUBQ         $+80, R10
+	CMPQ         R8, R10
+	JG           l19
+
+l20:
+	MOVQ         DX, R11
+	IMULQ        8(R8), R11
+	ADDQ         (R8), R11
+	VBROADCASTSD 24(R8), Y1
+	MOVQ         DX, R12
+	IMULQ        48(R8), R12
+	ADDQ         40(R8), R12
+	VBROADCASTSD 64(R8), Y8
+	VMOVUPD      (R11)(R9*8), Y10
+	VMULPD       Y10, Y1, Y11
+	VADDPD       Y11, Y3, Y3
+	VMULPD       Y10, Y8, Y10
+	VMULPD       (R12)(R9*8), Y1, Y11
+	VADDPD       Y10, Y11, Y10
+	VADDPD       Y10, Y2, Y2
+	VMOVUPD      32(R11)(R9*8), Y10
+	VMULPD       Y10, Y1, Y11
+	VADDPD       Y11, Y5, Y5
+	VMULPD       Y10, Y8, Y10
+	VMULPD       32(R12)(R9*8), Y1, Y11
+	VADDPD       Y10, Y11, Y10
+	VADDPD       Y10, Y4, Y4
+	VMOVUPD      64(R11)(R9*8), Y10
+	VMULPD       Y10, Y1, Y11
+	VADDPD       Y11, Y7, Y7
+	VMULPD       Y10, Y8, Y10
+	VMULPD       64(R12)(R9*8), Y1, Y11
+	VADDPD       Y10, Y11, Y10
+	VADDPD       Y10, Y6, Y6
+	VMOVUPD      96(R11)(R9*8), Y10
+	VMULPD       Y10, Y1, Y11
+	VADDPD       Y11, Y9, Y9
+	VMULPD       Y10, Y8, Y8
+	VMULPD       96(R12)(R9*8), Y1, Y1
+	VADDPD       Y8, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $+80, R8
+	CMPQ         R8, R10
+	JLE          l20
+
+l19:
+	MOVQ    DX, R8
+	IMULQ   48(CX), R8
+	ADDQ    40(CX), R8
+	VMOVUPS Y2, (R8)(R9*8)
+	VMOVUPS Y4, 32(R8)(R9*8)
+	VMOVUPS Y6, 64(R8)(R9*8)
+	VMOVUPS Y0, 96(R8)(R9*8)
+	VMOVUPS Y3, (SI)(R9*8)
+	VMOVUPS Y5, 32(SI)(R9*8)
+	VMOVUPS Y7, 64(SI)(R9*8)
+	VMOVUPS Y9, 96(SI)(R9*8)
+	ADDQ    $+16, R9
+	CMPQ    R9, DI
+	JLE     l18
+
+l17:
+	MOVQ 32(AX), DI
+	SUBQ $+8, DI
+	CMPQ R9, DI
+	JG   l21
+
+l22:
+	MOVQ         DX, R8
+	IMULQ        88(CX), R8
+	ADDQ         80(CX), R8
+	VBROADCASTSD 104(CX), Y0
+	MOVQ         DX, R10
+	IMULQ        128(CX), R10
+	ADDQ         120(CX), R10
+	VBROADCASTSD 144(CX), Y1
+	VMOVUPD      (R8)(R9*8), Y2
+	VMULPD       Y2, Y0, Y3
+	VMULPD       Y2, Y1, Y2
+	VMULPD       (R10)(R9*8), Y0, Y4
+	VADDPD       Y2, Y4, Y2
+	VMOVUPD      32(R8)(R9*8), Y4
+	VMULPD       Y4, Y0, Y5
+	VMULPD       Y4, Y1, Y1
+	VMULPD       32(R10)(R9*8), Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	MOVQ         (AX), R8
+	IMUL3Q       $0x00000028, 8(AX), R10
+	ADDQ         R8, R10
+	ADDQ         $+160, R8
+	SUBQ         $+80, R10
+	CMPQ         R8, R10
+	JG           l23
+
+l24:
+	MOVQ         DX, R11
+	IMULQ        8(R8), R11
+	ADDQ         (R8), R11
+	VBROADCASTSD 24(R8), Y1
+	MOVQ         DX, R12
+	IMULQ        48(R8), R12
+	ADDQ         40(R8), R12
+	VBROADCASTSD 64(R8), Y4
+	VMOVUPD      (R11)(R9*8), Y6
+	VMULPD       Y6, Y1, Y7
+	VADDPD       Y7, Y3, Y3
+	VMULPD       Y6, Y4, Y6
+	VMULPD       (R12)(R9*8), Y1, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      32(R11)(R9*8), Y6
+	VMULPD       Y6, Y1, Y7
+	VADDPD       Y7, Y5, Y5
+	VMULPD       Y6, Y4, Y4
+	VMULPD       32(R12)(R9*8), Y1, Y1
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $+80, R8
+	CMPQ         R8, R10
+	JLE          l24
+
+l23:
+	MOVQ    DX, R8
+	IMULQ   48(CX), R8
+	ADDQ    40(CX), R8
+	VMOVUPS Y2, (R8)(R9*8)
+	VMOVUPS Y0, 32(R8)(R9*8)
+	VMOVUPS Y3, (SI)(R9*8)
+	VMOVUPS Y5, 32(SI)(R9*8)
+	ADDQ    $+8, R9
+	CMPQ    R9, DI
+	JLE     l22
+
+l21:
+	MOVQ 32(AX), DI
+	SUBQ $+4, DI
+	CMPQ R9, DI
+	JG   l25
+
+l26:
+	MOVQ         DX, R8
+	IMULQ        88(CX), R8
+	ADDQ         80(CX), R8
+	VBROADCASTSD 104(CX), Y0
+	MOVQ         DX, R10
+	IMULQ        128(CX), R10
+	ADDQ         120(CX), R10
+	VBROADCASTSD 144(CX), Y1
+	VMOVUPD      (R8)(R9*8), Y2
+	VMULPD       Y2, Y0, Y3
+	VMULPD       Y2, Y1, Y1
+	VMULPD       (R10)(R9*8), Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	MOVQ         (AX), R8
+	IMUL3Q       $0x00000028, 8(AX), R10
+	ADDQ         R8, R10
+	ADDQ         $+160, R8
+	SUBQ         $+80, R10
+	CMPQ         R8, R10
+	JG           l27
+
+l28:
+	MOVQ         DX, R11
+	IMULQ        8(R8), R11
+	ADDQ         (R8), R11
+	VBROADCASTSD 24(R8), Y1
+	MOVQ         DX, R12
+	IMULQ        48(R8), R12
+	ADDQ         40(R8), R12
+	VBROADCASTSD 64(R8), Y2
+	VMOVUPD      (R11)(R9*8), Y4
+	VMULPD       Y4, Y1, Y5
+	VADDPD       Y5, Y3, Y3
+	VMULPD       Y4, Y2, Y2
+	VMULPD       (R12)(R9*8), Y1, Y1
+	VADDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $+80, R8
+	CMPQ         R8, R10
+	JLE          l28
+
+l27:
+	MOVQ    DX, R8
+	IMULQ   48(CX), R8
+	ADDQ    40(CX), R8
+	VMOVUPS Y0, (R8)(R9*8)
+	VMOVUPS Y3, (SI)(R9*8)
+	ADDQ    $+4, R9
+	CMPQ    R9, DI
+	JLE     l26
+
+l25:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
 	MOVB AL, ret+8(FP)
 	VZEROUPPER
 	RET

@@ -31,8 +31,6 @@ type Desc struct {
 	Pitch  [MaxRank]int
 	Rank   int
 	Len    int
-	// Shape is a hash of the rank and extents, for checks that must cost one comparison.
-	Shape  uint
 	Elem   *Type
 	Label  string
 	Pad    int // the row padding that Layout was given, in bytes
@@ -86,9 +84,9 @@ func (d *Desc) SetExtents(extents []int) error {
 // Recount updates what follows from Rank and Extent, after they have shrunk or
 // changed places.
 func (d *Desc) Recount() {
-	d.Len, d.Shape = 1, 1
+	d.Len = 1
 	for _, n := range d.Extents() {
-		d.Len, d.Shape = d.Len*n, d.Shape*0x9e3779b1+uint(n)
+		d.Len *= n
 	}
 	d.Gate = [MaxRank + 1]int{}
 	d.Gate[d.Rank] = d.Extent[0]

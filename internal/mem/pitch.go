@@ -54,7 +54,11 @@ func OrderOf(kind LayoutKind, rank int) (order Order) {
 // Order returns d's own axis order. Axes whose pitch says nothing about memory,
 // because it is 0 or the extent is 1, keep their places.
 func (d *Desc) Order() Order {
-	order := OrderOf(d.Kind(), d.Rank)
+	kind := d.Kind()
+	order := OrderOf(kind, d.Rank)
+	if kind != Stride {
+		return order
+	}
 	moves := func(i int) bool { return d.Pitch[order[i]] != 0 && d.Extent[order[i]] != 1 }
 	for i := range d.Rank {
 		for j := i + 1; j < d.Rank; j++ {

@@ -94,14 +94,12 @@ func (d *Decoder) View(view *mem.Desc, elem *mem.Type) error {
 	if err := d.secure(0); err != nil {
 		return err
 	}
-	if input := mem.Row(byteType, mem.Start(d.data), len(d.data)); mem.MayOverlap(view, &input) {
+	if lowest, input := uintptr(view.Lowest()), uintptr(mem.Start(d.data)); lowest-input < uintptr(len(d.data)) || input-lowest < uintptr(view.Span()) {
 		d.data = bytes.Clone(d.data)
 	}
 	array := flat.OfView(borrow(view), d.Order(), d.recoder)
 	return d.fill(&array)
 }
-
-var byteType = mem.Scalar(mem.Uint8)
 
 func (d *Decoder) freshView(view *mem.Desc, elem *mem.Type) error {
 	// The input must justify the elements before their pitches are examined.

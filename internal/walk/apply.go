@@ -151,11 +151,15 @@ func (j *applyJob) choose(views []*mem.Desc, writes bool) {
 		if elem.Pointers || j.len() <= maxPlainLoops || run >= min(dstRun, longRun) || !crosses && !j.op.Vectorised() {
 			elem = nil
 		}
+		if i == 1 && j.op.Twin {
+			skew := uintptr(j.ops[1].origin) - uintptr(j.ops[0].origin)
+			elem, j.stream = nil, j.stream && j.ops[1].pitch == j.ops[0].pitch && skew%kernel.Line == 0
+		}
 		if crosses || elem != nil || j.extent[0] < longRun {
 			tiles = tuned.buffered
 		}
 		j.buffered = append(j.buffered, elem)
-		if uintptr(j.ops[i].origin) > uintptr(j.ops[j.lead].origin) {
+		if j.lead == 1 && j.op.Twin || uintptr(j.ops[i].origin) > uintptr(j.ops[j.lead].origin) {
 			j.lead = i
 		}
 		j.stream = j.stream && j.ops[i].origin != j.ops[0].origin // else its lines are cached anyway

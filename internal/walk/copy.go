@@ -31,9 +31,9 @@ func Copy(name string, dst, src *mem.Desc) {
 // Move is Copy for views that are known to match and not to overlap.
 func Move(dst, src *mem.Desc) { move(dst, src, false) }
 
-// MoveBlock is Move for a part of some larger work that has its own threads,
-// and a destination that should stay in the cache. If dst's own elements overlap,
-// each byte ends up with one of the values meant for it.
+// MoveBlock is Move for a part of some larger work that has its own threads.
+// If dst's own elements overlap, each byte
+// ends up with one of the values meant for it.
 func MoveBlock(dst, src *mem.Desc) { move(dst, src, true) }
 
 func move(dst, src *mem.Desc, block bool) {
@@ -126,7 +126,7 @@ func copyTiles(n *nest, elem *mem.Type, block bool) {
 		workers = j.grid.workers()
 	}
 	switch run, _ := j.run(0); {
-	case block || elem.Pointers || run == 1 || j.len()*elem.Size < tuned.stream || run*elem.Size < tuned.stagedRun:
+	case elem.Pointers || run == 1 || j.len()*elem.Size < tuned.stream || run*elem.Size < tuned.stagedRun:
 		j.route = direct
 		j.cut(tuned.direct)
 	case j.adjacent() && j.extent[0]*elem.Size >= tuned.streamedRun:

@@ -27,12 +27,13 @@ func arithKernels(g *gen) {
 			g.compare("Equal", t)
 			g.compare("Close", t)
 		}
+		g.combinePairs(float64s)
 	}
 }
 
 // floatOp starts the vector twin of a portable loop on floats.
 func (g *gen) floatOp(name string, t number) *panel {
-	return g.op(strings.ToLower(name)+t.name, t, name, "is Numeric."+name+".", g.width/t.size)
+	return g.op(strings.ToLower(name[:1])+name[1:]+t.name, t, name, "is Numeric."+name+".", g.width/t.size)
 }
 
 func (g *gen) binary(name string, t number) {
@@ -53,30 +54,75 @@ func (g *gen) broadcast(t number, from operand.Mem) reg.VecVirtual {
 func (g *gen) combine(t number) {
 	p := g.floatOp("Combine", t)
 	products := func(base reg.Register, term, n int, use func(i int, product reg.VecVirtual)) {
-		row := p.rowOf(base, term)
-		weight := p.broadcast(t, p.field(base, "Operand.Weight").Offset(term*p.layout("Operand")))
+		row, weight := p.term(t, base, term)
 		for i := range n {
 			use(i, p.value("VMUL"+t.packed, p.source(row, t, i), weight))
 		}
 	}
 	p.rows(func() {
-		lead := p.GP64()
-		p.IMUL3Q(operand.U32(p.layout("Operand")), p.field(p.p, "Panel.Lead"), lead)
-		p.ADDQ(p.ops, lead)
-		ahead := p.rowOf(lead, 0)
+		prefetch := p.lead(t, 0)
 		p.write(t, []int{4, 2, 1}, func(n int) []reg.VecVirtual {
-			for i := 0; p.streaming && i < n; i += line / p.width {
-				p.PREFETCHT1(p.cell(ahead, t, i).Offset(prefetchDistance))
-			}
+			prefetch(n)
 			sums := make([]reg.VecVirtual, n)
 			products(p.ops, 1, n, func(i int, product reg.VecVirtual) { sums[i] = product })
-			p.each(p.p, "Panel.Ops", "Operand", 2, func(term reg.Register) {
+			p.each(p.p, "Panel.Ops", "Operand", 2, 1, func(term reg.Register) {
 				products(term, 0, n, func(i int, product reg.VecVirtual) { p.emit("VADD"+t.packed, product, sums[i], sums[i]) })
 			})
 			return sums
 		})
 	})
 	p.finish(true)
+}
+
+func (g *gen) combinePairs(t number) {
+	p := g.floatOp("CombinePairs", t)
+	products := func(base reg.Register, term, n int, use func(i int, product reg.VecVirtual)) {
+		values, w := p.term(t, base, term)
+		tangents, dw := p.term(t, base, term+1)
+		for i := range n {
+			x := p.load(values, t, i)
+			use(i, p.value("VMUL"+t.packed, x, w))
+			use(n+i, p.value("VADD"+t.packed, p.value("VMUL"+t.packed, x, dw), p.value("VMUL"+t.packed, p.source(tangents, t, i), w)))
+		}
+	}
+	p.rows(func() {
+		prefetch, prefetchTwin := p.lead(t, 0), p.lead(t, 1)
+		p.write(t, []int{4, 2, 1}, func(n int) []reg.VecVirtual {
+			prefetch(n)
+			prefetchTwin(n)
+			sums := make([]reg.VecVirtual, 2*n)
+			products(p.ops, 2, n, func(i int, product reg.VecVirtual) { sums[i] = product })
+			p.each(p.p, "Panel.Ops", "Operand", 4, 2, func(term reg.Register) {
+				products(term, 0, n, func(i int, product reg.VecVirtual) { p.emit("VADD"+t.packed, product, sums[i], sums[i]) })
+			})
+			tangents := p.rowOf(p.ops, 1)
+			for i, sum := range sums[n:] {
+				p.store(sum, tangents, t, i)
+			}
+			return sums[:n]
+		})
+	})
+	p.finish(true)
+}
+
+// term returns the current row and the weight of the nth operand after base.
+func (p *panel) term(t number, base reg.Register, n int) (reg.Register, reg.VecVirtual) {
+	return p.rowOf(base, n), p.broadcast(t, p.field(base, "Operand.Weight").Offset(n*p.layout("Operand")))
+}
+
+// lead returns what prefetches ahead of n vectors of operand Lead xor flip, while
+// the loop streams.
+func (p *panel) lead(t number, flip int) func(n int) {
+	lead := p.word(p.field(p.p, "Panel.Lead"))
+	p.XORQ(imm(flip), lead)
+	p.IMUL3Q(operand.U32(p.layout("Operand")), lead, lead)
+	p.ADDQ(p.ops, lead)
+	row := p.rowOf(lead, 0)
+	return func(n int) {
+		for i := 0; p.streaming && i < n; i += line / p.width {
+			p.PREFETCHT1(p.cell(row, t, i).Offset(prefetchDistance))
+		}
+	}
 }
 
 // constant returns a vector of one float.

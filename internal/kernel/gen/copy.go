@@ -43,7 +43,7 @@ func (g *gen) shuffle() {
 				offsets = append(offsets, g.word(g.field(place, "Place.Src").Offset(i*placeSize)))
 				results = append(results, g.zero())
 			}
-			g.each(s, "Shuffle.loads", "shuffleLoad", 0, func(load reg.Register) {
+			g.each(s, "Shuffle.loads", "shuffleLoad", 0, 1, func(load reg.Register) {
 				base := g.word(g.field(load, "shuffleLoad.offset"))
 				g.ADDQ(src, base)
 				into := pick(load, g.value("VMOVUPS", g.field(load, "shuffleLoad.from")))

@@ -203,16 +203,16 @@ func (g *gen) count(end operand.Op, body func(i reg.Register)) {
 	g.while(i, 1, end, func() { body(i) })
 }
 
-// each emits a loop over a slice field from index first on, which may be empty.
+// each emits a loop over a slice field from index first on, with a step.
 // body gets the address of each value, of the given type.
-func (g *gen) each(base reg.Register, path, elem string, first int, body func(reg.Register)) {
+func (g *gen) each(base reg.Register, path, elem string, first, step int, body func(reg.Register)) {
 	next, end := g.word(g.field(base, path)), g.GP64()
 	g.IMUL3Q(operand.U32(g.layout(elem)), g.length(base, path), end)
 	g.ADDQ(next, end)
 	if first > 0 {
 		g.ADDQ(imm(first*g.layout(elem)), next)
 	}
-	g.while(next, g.layout(elem), end, func() { body(next) })
+	g.while(next, step*g.layout(elem), end, func() { body(next) })
 }
 
 // lowBits returns a word with its n lowest bits set, for n ≤ 64.
