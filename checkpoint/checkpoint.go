@@ -80,7 +80,7 @@ func read(r io.Reader, state any, o *options) error {
 	if err != nil {
 		return err
 	}
-	defer release()
+	defer release() //nolint:errcheck // of a file that was only read back
 	file, err := container.Open(src, src.Size(), l.budget)
 	if err != nil {
 		return err

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 
+	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/flat"
 )
@@ -14,8 +14,8 @@ import (
 const maxInMemory = 32 << 20
 
 // seekable consumes r, and returns its bytes for reading in any order.
-func seekable(r io.Reader, budget *container.Budget, meter *container.Meter) (src *io.SectionReader, release func(), err error) {
-	release = func() {}
+func seekable(r io.Reader, budget *container.Budget, meter *container.Meter) (src *io.SectionReader, release func() error, err error) {
+	release = func() error { return nil }
 	switch r := r.(type) {
 	case *bytes.Buffer:
 		return inMemory(r.Next(r.Len())), release, nil
@@ -49,21 +49,14 @@ func inMemory(data []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }
 
-func spool(r io.Reader) (src *io.SectionReader, release func(), err error) {
-	f, err := os.CreateTemp("", "strided-")
+func spool(r io.Reader) (src *io.SectionReader, release func() error, err error) {
+	f, release, err := atomicfile.Scratch("")
 	if err != nil {
 		return nil, nil, err
-	}
-	removed := os.Remove(f.Name()) == nil // so that not even a crash leaves it
-	release = func() {
-		if _ = f.Close(); !removed {
-			_ = os.Remove(f.Name())
-		}
 	}
 	n, err := io.CopyBuffer(struct{ io.Writer }{f}, r, make([]byte, flat.BlockBytes))
 	if err != nil {
-		release()
-		return nil, nil, err
+		return nil, nil, errors.Join(err, release())
 	}
 	return io.NewSectionReader(f, 0, n), release, nil
 }

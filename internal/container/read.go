@@ -198,17 +198,6 @@ func (t *Target) receive(plain []byte, lo, hi int) error {
 	return nil
 }
 
-// ReadBlock calls use with the checked elements of one block, in their file form.
-func (r *Reader) ReadBlock(record, k int, use func(plain []byte) error) error {
-	b := r.newBlockReader()
-	defer b.release()
-	plain, _, err := b.block(&r.Index[record], k, nil)
-	if err != nil {
-		return In(r.NameOfRecord(record), err)
-	}
-	return use(plain)
-}
-
 // ReadWindow fills a window on a record from the blocks that it needs.
 func (r *Reader) ReadWindow(record int, w *flat.Window) error {
 	rec := &r.Index[record]
@@ -217,6 +206,15 @@ func (r *Reader) ReadWindow(record int, w *flat.Window) error {
 		if !w.Needs(lo, hi) {
 			return nil
 		}
-		return r.ReadBlock(record, k, func(plain []byte) error { return w.Take(plain, lo, hi) })
+		b := r.newBlockReader()
+		defer b.release()
+		plain, _, err := b.block(rec, k, nil)
+		if err == nil {
+			err = w.Take(plain, lo, hi)
+		}
+		if err != nil {
+			return In(r.NameOfRecord(record), err)
+		}
+		return nil
 	})
 }

@@ -1,6 +1,8 @@
 package container
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -110,6 +112,27 @@ func Open(src io.ReaderAt, size int64, budget *Budget) (*Reader, error) {
 		return nil, fault.New(fault.ErrFormat, "%d bytes follow the end of the checkpoint", size-s.offset)
 	}
 	return r, nil
+}
+
+// OpenRecord opens the binary form of a view or a Dynamic, as a checkpoint of that.
+func OpenRecord(src io.ReaderAt, size int64) (*Reader, error) {
+	r := &Reader{Manifest: Manifest{Types: []Type{{Kind: View}}, Records: 1, Values: []byte{0}}, Size: size, src: src}
+	s := scanner{Reader: r, budget: &Budget{Max: math.MaxInt}}
+	start, err := s.peek(record.PrefaceBytes)
+	salt := uint32(0)
+	if err == nil && bytes.HasPrefix(start, []byte(record.DynamicMagic)) {
+		var growth record.Growth
+		growth, salt, err = record.ParsePreface(start)
+		r.Types[0].Kind, r.Values = Dynamic, binary.AppendUvarint(binary.AppendUvarint(nil, growth.Chunk), growth.Limit)
+		s.offset = record.PrefaceBytes
+	}
+	if err == nil {
+		_, err = s.record(salt)
+	}
+	if err == nil && s.offset < size {
+		err = fault.New(fault.ErrFormat, "%d bytes follow the record", size-s.offset)
+	}
+	return r, err
 }
 
 // blame finds the record that explains an error in the file's last checksum.

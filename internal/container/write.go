@@ -22,6 +22,8 @@ type Source struct {
 	Chunks *mem.Chunked
 	Start  unsafe.Pointer
 	Len    int
+	// Header, if not nil, is copied in place of that of View.
+	Header *record.Header
 	// Fetch, if not nil, returns a range of elements in their file form, in place
 	// of the memory above. It may use the buffer.
 	Fetch func(lo, hi int, buffer *flat.Buffer) ([]byte, error)
@@ -30,6 +32,9 @@ type Source struct {
 // begin appends the source's header.
 func (s *Source) begin(b []byte, options record.Options) ([]byte, record.Output, error) {
 	switch {
+	case s.Header != nil:
+		b, h := s.Header.AppendWith(b, options)
+		return b, record.Output{Header: h}, nil
 	case s.View != nil:
 		return record.BeginView(b, s.View, s.Elem, options)
 	case s.Chunks != nil:

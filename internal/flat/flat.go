@@ -140,7 +140,7 @@ func (a *Array) transfer(run []byte, elem *mem.Type, lo, hi int, inwards bool) {
 	whole := *a.view
 	whole.Permute(a.order)
 	for at := lo; at < hi; {
-		picks, n := nextBox(whole.Extents(), at, hi)
+		picks, n := NextBox(whole.Extents(), at, hi)
 		part := whole
 		part.Select(picks[:whole.Rank])
 		exchange(&part, at)
@@ -148,9 +148,9 @@ func (a *Array) transfer(run []byte, elem *mem.Type, lo, hi int, inwards bool) {
 	}
 }
 
-// nextBox returns the largest box of indices that starts at element lo of a
+// NextBox returns the largest box of indices that starts at element lo of a
 // row-major array and ends by hi, and the number of its elements.
-func nextBox(extents []int, lo, hi int) (picks [mem.MaxRank]mem.Pick, n int) {
+func NextBox(extents []int, lo, hi int) (picks [mem.MaxRank]mem.Pick, n int) {
 	n, rest, growing := 1, lo, true
 	for axis := len(extents) - 1; axis >= 0; axis-- {
 		pick := mem.Pick{First: rest % extents[axis], Count: 1, Step: 1}

@@ -66,19 +66,28 @@ func (w *Window) Take(stored []byte, lo, hi int) error {
 		w.Run(memory, stored)
 		stored = memory
 	}
-	rank := w.dst.Rank
-	w.parts(lo, hi, func(at int, picks *[3][mem.MaxRank]mem.Pick) {
-		dst, src := w.dst, w.dst
-		for axis, box := range picks[0][:rank] {
-			src.Extent[axis] = box.Count
-		}
-		src = src.Dense(mem.OrderOf(mem.Right, rank))
-		src.Origin = mem.Start(stored[(at-lo)*w.Dst.Size:])
-		src.Select(picks[1][:rank])
-		dst.Select(picks[2][:rank])
-		walk.MoveBlock(&dst, &src)
+	w.Each(stored, lo, hi, func(part *mem.Desc, place []mem.Pick) {
+		dst := w.dst
+		dst.Select(place)
+		walk.MoveBlock(&dst, part)
 	})
 	return nil
+}
+
+// Each calls f for each box of what is selected of elements lo to hi, which need no
+// translation, with its place in the selection. Axes are in the file's order.
+func (w *Window) Each(elements []byte, lo, hi int, f func(part *mem.Desc, place []mem.Pick)) {
+	rank := w.dst.Rank
+	w.parts(lo, hi, func(at int, picks *[3][mem.MaxRank]mem.Pick) {
+		part := w.dst
+		for axis, box := range picks[0][:rank] {
+			part.Extent[axis] = box.Count
+		}
+		part = part.Dense(mem.OrderOf(mem.Right, rank))
+		part.Origin = mem.Start(elements[(at-lo)*w.Dst.Size:])
+		part.Select(picks[1][:rank])
+		f(&part, picks[2][:rank])
+	})
 }
 
 // parts calls f for each box of elements lo to hi that meets the selection. It
@@ -87,7 +96,7 @@ func (w *Window) Take(stored []byte, lo, hi int) error {
 func (w *Window) parts(lo, hi int, f func(at int, picks *[3][mem.MaxRank]mem.Pick)) {
 	var picks [3][mem.MaxRank]mem.Pick
 	for at, n := lo, 0; at < hi; at += n {
-		picks[0], n = nextBox(w.extents[:w.dst.Rank], at, hi)
+		picks[0], n = NextBox(w.extents[:w.dst.Rank], at, hi)
 		meets := true
 		for axis, box := range picks[0][:w.dst.Rank] {
 			want := w.picks[axis]

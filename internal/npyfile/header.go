@@ -142,7 +142,7 @@ func parseHeader(text string) (*Header, error) {
 	if h.Elem, h.Extents = elem, append(h.Extents, inner...); inner != nil && h.Fortran {
 		return nil, malformed("descr")
 	}
-	if elem.Size == 0 {
+	if !hasData(elem) {
 		return nil, fault.New(fault.ErrType, "the array's elements hold no data")
 	}
 	h.Len = 1
@@ -156,6 +156,17 @@ func parseHeader(text string) (*Header, error) {
 		h.Len = 0
 	}
 	return h, nil
+}
+
+// hasData reports whether a type is more than padding.
+func hasData(t *mem.Type) bool {
+	switch t.Kind {
+	case mem.Array:
+		return t.Len > 0 && hasData(t.Elem)
+	case mem.Struct:
+		return slices.ContainsFunc(t.Fields, func(f mem.Field) bool { return hasData(f.Type) })
+	}
+	return true
 }
 
 // Shape describes in d the array with elements of a type, which stand for its last

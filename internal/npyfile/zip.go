@@ -52,11 +52,10 @@ func ReadArchive(r io.ReaderAt, size int64) ([]Member, error) {
 }
 
 func (m *Member) open() (*Header, io.ReadCloser, error) {
-	file, err := m.file.Open()
+	body, err := m.OpenRaw()
 	if err != nil {
-		return nil, nil, classify(err)
+		return nil, nil, err
 	}
-	body := classified{file}
 	h, err := ReadHeader(body)
 	switch {
 	case errors.Is(err, io.EOF):
@@ -65,7 +64,7 @@ func (m *Member) open() (*Header, io.ReadCloser, error) {
 		err = h.Short(int64(m.file.UncompressedSize64) - int64(h.Size))
 	}
 	if err != nil {
-		return nil, nil, errors.Join(err, file.Close())
+		return nil, nil, errors.Join(err, body.Close())
 	}
 	return h, body, nil
 }
@@ -75,6 +74,18 @@ func (m *Member) Open() (io.ReadCloser, error) {
 	_, body, err := m.open()
 	return body, err
 }
+
+// OpenRaw returns all bytes of the member, whatever it holds.
+func (m *Member) OpenRaw() (io.ReadCloser, error) {
+	file, err := m.file.Open()
+	return classified{file}, classify(err)
+}
+
+// IsNpy reports whether the member is named as an array is.
+func (m *Member) IsNpy() bool { return m.Name != m.file.Name }
+
+// Size returns the bytes that OpenRaw gives.
+func (m *Member) Size() int64 { return int64(m.file.UncompressedSize64) }
 
 // Stored returns the bytes that the member takes in the archive.
 func (m *Member) Stored() int64 { return int64(m.file.CompressedSize64) }

@@ -77,7 +77,7 @@ func appendHeader(b []byte, view *mem.Desc, elem *mem.Type, order mem.Order, opt
 	word := version | uint32(size)<<8
 	le.PutUint32(raw[4:], word)
 	le.PutUint32(raw[8:], ^word)
-	raw[atRank], raw[atLayout], raw[atCompression] = byte(view.Rank), byte(view.Kind()), options.Compression
+	raw[atRank], raw[atLayout] = byte(view.Rank), byte(view.Kind())
 	if view.IsZero() {
 		raw[atFlags] = flagZeroView
 	}
@@ -93,7 +93,7 @@ func appendHeader(b []byte, view *mem.Desc, elem *mem.Type, order mem.Order, opt
 	}
 	text := raw[atExtents+17*view.Rank:]
 	copy(text[copy(text, codec.descriptor):], view.Label)
-	le.PutUint32(raw[atSum:], crc32.Update(options.Salt, crc32.IEEETable, raw[atFlags:]))
+	seal(raw, options)
 	return b[:len(b)+size], Header{raw, view.Len}, nil
 }
 
@@ -182,6 +182,19 @@ func (h Header) number(at int) int { return int(min(le.Uint32(h.raw[at:]), 1<<28
 
 // Bytes returns the header as it is stored.
 func (h Header) Bytes() []byte { return h.raw }
+
+// AppendWith appends the same header with other options.
+func (h Header) AppendWith(b []byte, options Options) ([]byte, Header) {
+	b = append(b, h.raw...)
+	raw := b[len(b)-len(h.raw):]
+	seal(raw, options)
+	return b, Header{raw, h.Len}
+}
+
+func seal(raw []byte, options Options) {
+	raw[atCompression] = options.Compression
+	le.PutUint32(raw[atSum:], crc32.Update(options.Salt, crc32.IEEETable, raw[atFlags:]))
+}
 
 // Sum returns the header's checksum.
 func (h Header) Sum() uint32 { return le.Uint32(h.raw[atSum:]) }
