@@ -198,7 +198,7 @@ func TestMismatchedExtentsPanicBeforeWriting(t *testing.T) {
 		"SumAxes": func() { strided.SumAxes(dst, bad) },
 		"MaxAxes": func() { strided.MaxAxes(dst, bad, 0) },
 	} {
-		panicsWith(t, f, name, `"out" with extents [2 3]`, `"in" with extents [3 2]`)
+		model.PanicsWith(t, f, name, `"out" with extents [2 3]`, `"in" with extents [3 2]`)
 		assert.Equal(t, make([]float64, 6), model.List(dst), name)
 	}
 }

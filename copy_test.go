@@ -113,9 +113,9 @@ func TestCopyCases(t *testing.T) {
 	assert.Equal(t, []int64{2, 0, 2, 0, 2, 1, 0, 1, 0, 1, 1, 0, 1, 0, 1}, model.List(wide))
 
 	repeated := strided.New[int](right).WithLabel("cell").Broadcast(5)
-	panicsWith(t, func() { strided.Copy(repeated, strided.New[int](right, 5)) }, `"cell"`, "overlap")
-	panicsWith(t, func() { repeated.FillFunc(func([]int) int { return 0 }) }, "overlap")
-	panicsWith(t, func() { strided.New[int](right, 5).Clone(strided.Stride(0)) }, "overlap")
+	model.PanicsWith(t, func() { strided.Copy(repeated, strided.New[int](right, 5)) }, `"cell"`, "overlap")
+	model.PanicsWith(t, func() { repeated.FillFunc(func([]int) int { return 0 }) }, "overlap")
+	model.PanicsWith(t, func() { strided.New[int](right, 5).Clone(strided.Stride(0)) }, "overlap")
 	repeated.Slice(strided.Range(2, 3)).Fill(4)
 	assert.Equal(t, 4, repeated.At(0))
 }
@@ -145,7 +145,7 @@ func TestRoll(t *testing.T) {
 	v := model.Counting[int](right, 5)
 	strided.Roll(v, v, 2)
 	assert.Equal(t, []int{3, 4, 0, 1, 2}, model.List(v))
-	panicsWith(t, func() { strided.Roll(v, v) }, "0 shifts for rank 1")
+	model.PanicsWith(t, func() { strided.Roll(v, v) }, "0 shifts for rank 1")
 }
 
 func TestResized(t *testing.T) {

@@ -84,10 +84,10 @@ func TestDynamicCases(t *testing.T) {
 	d.Resize(2)
 	d.Resize(10)
 	assert.Equal(t, `["a" "b"  ""  ""  ""  ""  ""  ""  ""  ""]`, fmt.Sprintf("%q", d))
-	panicsWith(t, func() { d.Append("x") }, "length 11", "limit of 10")
-	panicsWith(t, func() { d.At(10) }, "index 10", "length 10")
-	panicsWith(t, func() { d.Resize(-1) }, "negative")
-	panicsWith(t, func() { strided.NewDynamic[int](0, 0) }, "chunk 0")
+	model.PanicsWith(t, func() { d.Append("x") }, "length 11", "limit of 10")
+	model.PanicsWith(t, func() { d.At(10) }, "index 10", "length 10")
+	model.PanicsWith(t, func() { d.Resize(-1) }, "negative")
+	model.PanicsWith(t, func() { strided.NewDynamic[int](0, 0) }, "chunk 0")
 
 	var zero strided.Dynamic[float32]
 	assert.Equal(t, zero, *dynamicRoundTrip(t, &zero))

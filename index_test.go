@@ -39,23 +39,23 @@ func TestNumberedAccessors(t *testing.T) {
 		for axis := range rank {
 			short := v.SliceAxis(axis, strided.Range(0, index[axis]))
 			message := []string{`"u"`, "axis " + string(rune('0'+axis))}
-			panicsWith(t, func() { bump(short) }, message...)
-			panicsWith(t, func() { short.At(index[:rank]...) }, message...)
+			model.PanicsWith(t, func() { bump(short) }, message...)
+			model.PanicsWith(t, func() { short.At(index[:rank]...) }, message...)
 		}
-		panicsWith(t, func() { bump(v.Slice(strided.Index(0))) }, "indices for rank")
-		panicsWith(t, func() { v.At(index[:rank-1]...) }, "indices for rank")
-		panicsWith(t, func() { v.At(make([]int, rank+1)...) }, "indices for rank")
+		model.PanicsWith(t, func() { bump(v.Slice(strided.Index(0))) }, "indices for rank")
+		model.PanicsWith(t, func() { v.At(index[:rank-1]...) }, "indices for rank")
+		model.PanicsWith(t, func() { v.At(make([]int, rank+1)...) }, "indices for rank")
 	}
 }
 
 func TestIndicesAreWidenedAndChecked(t *testing.T) {
 	v := model.Counting[float64](right, 120, 100).WithLabel("rho")
 	assert.InDelta(t, 10003.0, strided.At2(v, int8(100), uint8(3)), 0)
-	panicsWith(t, func() { v.Set(1, 0, 100) }, `strided: index 100 out of range for axis 1 with extent 100 of view "rho"`)
-	panicsWith(t, func() { v.Ptr(math.MinInt, 0) }, "index -")
-	panicsWith(t, func() { strided.At2(v, int8(-1), 0) }, "index -1 ")
-	panicsWith(t, func() { strided.At2(v, 0, uint64(1<<63)) }, "index 9223372036854775808 ")
-	panicsWith(t, func() { strided.At2(v, int64(1<<32), 0) }, "index 4294967296 ")
+	model.PanicsWith(t, func() { v.Set(1, 0, 100) }, `strided: index 100 out of range for axis 1 with extent 100 of view "rho"`)
+	model.PanicsWith(t, func() { v.Ptr(math.MinInt, 0) }, "index -")
+	model.PanicsWith(t, func() { strided.At2(v, int8(-1), 0) }, "index -1 ")
+	model.PanicsWith(t, func() { strided.At2(v, 0, uint64(1<<63)) }, "index 9223372036854775808 ")
+	model.PanicsWith(t, func() { strided.At2(v, int64(1<<32), 0) }, "index 4294967296 ")
 }
 
 func TestRow(t *testing.T) {
@@ -64,10 +64,10 @@ func TestRow(t *testing.T) {
 	assert.Equal(t, 2, cap(v.Row(0, 0)), "append cannot write the gaps")
 	assert.Equal(t, []int{1}, model.Counting[int](left, 3, 1).Row(1))
 	assert.Empty(t, strided.New[int](left, 3, 0).Row(2))
-	panicsWith(t, func() { v.Row(1, 3) }, "index 3", "axis 1")
-	panicsWith(t, func() { v.Row(1) }, "1 indices for rank 3")
-	panicsWith(t, func() { v.Transpose().Row(0, 0) }, "not contiguous")
-	panicsWith(t, func() { strided.New[int](right).Row() }, "rank 0")
+	model.PanicsWith(t, func() { v.Row(1, 3) }, "index 3", "axis 1")
+	model.PanicsWith(t, func() { v.Row(1) }, "1 indices for rank 3")
+	model.PanicsWith(t, func() { v.Transpose().Row(0, 0) }, "not contiguous")
+	model.PanicsWith(t, func() { strided.New[int](right).Row() }, "rank 0")
 }
 
 func TestNoAllocation(t *testing.T) {

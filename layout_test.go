@@ -37,9 +37,9 @@ func TestPitches(t *testing.T) {
 	assert.Equal(t, []int{0, 8, 4}, strided.New[float32](right, 42, 0, 2).Pitches())
 	assert.Equal(t, []int{512, 12}, strided.New[[3]float32](right.Padded(512), 4, 5).Pitches())
 	assert.Zero(t, address(strided.New[byte](right.Padded(256), 3, 5).Ptr(1, 0))%256)
-	panicsWith(t, func() { right.Padded(0) }, "padded to 0")
-	panicsWith(t, func() { strided.Stride(8).Padded(8) }, "Stride(8)")
-	panicsWith(t, func() { strided.Stride(make([]int, 9)...) }, "9 pitches")
+	model.PanicsWith(t, func() { right.Padded(0) }, "padded to 0")
+	model.PanicsWith(t, func() { strided.Stride(8).Padded(8) }, "Stride(8)")
+	model.PanicsWith(t, func() { strided.Stride(make([]int, 9)...) }, "9 pitches")
 }
 
 func TestSpan(t *testing.T) {

@@ -27,7 +27,7 @@ func TestParallelForCoversEachIndexOnce(t *testing.T) {
 		})
 		assert.Equal(t, slices.Repeat([]int{1}, n), visits)
 	}
-	panicsWith(t, func() { strided.ParallelFor(-1, nil) }, "negative")
+	model.PanicsWith(t, func() { strided.ParallelFor(-1, nil) }, "negative")
 }
 
 func TestParallelReduceDependsOnNAlone(t *testing.T) {
@@ -58,7 +58,7 @@ func TestWorkerPanicReachesTheCaller(t *testing.T) {
 
 func TestKernelPanicReachesTheCaller(t *testing.T) {
 	v := strided.New[int](right, 1<<18)
-	panicsWith(t, func() { strided.Div(v, v, v) }, "divide by zero")
+	model.PanicsWith(t, func() { strided.Div(v, v, v) }, "divide by zero")
 }
 
 func TestWorkerGoexitReachesTheCaller(t *testing.T) {

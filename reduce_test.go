@@ -136,9 +136,9 @@ func TestReductionCases(t *testing.T) {
 	strided.SumAxes(two, empty, 0)
 	assert.Equal(t, []int{0, 0}, model.List(two))
 	assert.True(t, math.IsNaN(strided.Mean(empty)))
-	panicsWith(t, func() { strided.Min(empty) }, `"none"`, "empty")
-	panicsWith(t, func() { strided.MaxAxes(two, empty, 0) }, `"none"`, "empty")
-	panicsWith(t, func() { strided.SumAxes(two, empty, 0, 0) }, "twice")
+	model.PanicsWith(t, func() { strided.Min(empty) }, `"none"`, "empty")
+	model.PanicsWith(t, func() { strided.MaxAxes(two, empty, 0) }, `"none"`, "empty")
+	model.PanicsWith(t, func() { strided.SumAxes(two, empty, 0, 0) }, "twice")
 
 	square := model.Counting[int](right, 3, 3)
 	strided.SumAxes(square.Slice(strided.Index(2)), square, 1)

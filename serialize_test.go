@@ -11,7 +11,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"runtime"
 	"slices"
 	"testing"
 	"testing/iotest"
@@ -275,15 +274,6 @@ func reseal(data []byte) []byte {
 	return data
 }
 
-// allocated returns the bytes that f allocates.
-func allocated(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
 func TestForgedHeaders(t *testing.T) {
 	data := model.Must(model.Counting[float64](right, 2, 3).MarshalBinary())
 	for at := 16; at < 76; at++ {
@@ -291,7 +281,7 @@ func TestForgedHeaders(t *testing.T) {
 			forged := bytes.Clone(data)
 			forged[at] = value
 			reseal(forged)
-			require.Less(t, allocated(func() { checkDecoder(t, forged) }), uint64(12<<20), "byte %d set to %d", at, value)
+			require.Less(t, model.Allocated(func() { checkDecoder(t, forged) }), uint64(12<<20), "byte %d set to %d", at, value)
 		}
 	}
 	binary.LittleEndian.PutUint64(data[40:], 1<<61+2) // the product of the extents in bytes wraps to 48
@@ -334,9 +324,9 @@ func TestStreamingNeedsLittleMemory(t *testing.T) {
 	v := strided.New[float64](right, 2048, 2050).Slice(all, strided.Trim(1, 1)).Transpose()
 	data := model.Must(v.MarshalBinary())
 	const slack = 6 << 20
-	assert.Less(t, allocated(func() { model.Must(v.WriteTo(io.Discard)) }), uint64(slack))
-	assert.Less(t, allocated(func() { model.Must(v.ReadFrom(stream(data))) }), uint64(slack))
-	assert.Less(t, allocated(func() { model.Must(new(strided.View[float64]).ReadFrom(stream(data))) }), uint64(v.Span()+slack))
+	assert.Less(t, model.Allocated(func() { model.Must(v.WriteTo(io.Discard)) }), uint64(slack))
+	assert.Less(t, model.Allocated(func() { model.Must(v.ReadFrom(stream(data))) }), uint64(slack))
+	assert.Less(t, model.Allocated(func() { model.Must(new(strided.View[float64]).ReadFrom(stream(data))) }), uint64(v.Span()+slack))
 }
 
 func TestSmallViewsCodeWithoutAllocation(t *testing.T) {

@@ -23,20 +23,6 @@ var (
 	all         = strided.All
 )
 
-// panicsWith requires f to panic with a message that has every one of parts.
-func panicsWith(t *testing.T, f func(), parts ...string) {
-	t.Helper()
-	defer func() {
-		t.Helper()
-		value := recover()
-		require.NotNil(t, value, "no panic; wanted %q", parts)
-		for _, part := range parts {
-			assert.Contains(t, fmt.Sprint(value), part)
-		}
-	}()
-	f()
-}
-
 func address[T any](p *T) int { return int(uintptr(unsafe.Pointer(p))) }
 
 func TestNew(t *testing.T) {
@@ -63,7 +49,7 @@ func TestNewRefuses(t *testing.T) {
 		"as string needs":         func() { strided.New[string](strided.Stride(int(unsafe.Sizeof(""))*3/2), 2) },
 		"axis 2 out of range":     func() { strided.New[int](right, 2, 2).Extent(2) },
 	} {
-		t.Run(message, func(t *testing.T) { panicsWith(t, f, "strided: ", message) })
+		t.Run(message, func(t *testing.T) { model.PanicsWith(t, f, "strided: ", message) })
 	}
 }
 
@@ -83,10 +69,10 @@ func TestRankZeroAndEmpty(t *testing.T) {
 func TestZeroView(t *testing.T) {
 	var v strided.View[float64]
 	assert.Equal(t, []int{0, 0, 0}, []int{v.Rank(), v.Len(), v.Span()})
-	panicsWith(t, func() { v.At() }, "zero View")
-	panicsWith(t, func() { strided.At1(&v, 0) }, "zero View")
-	panicsWith(t, func() { strided.Copy(strided.New[float64](right), &v) }, "zero View")
-	panicsWith(t, func() { v.Broadcast(2) }, "zero View")
+	model.PanicsWith(t, func() { v.At() }, "zero View")
+	model.PanicsWith(t, func() { strided.At1(&v, 0) }, "zero View")
+	model.PanicsWith(t, func() { strided.Copy(strided.New[float64](right), &v) }, "zero View")
+	model.PanicsWith(t, func() { v.Broadcast(2) }, "zero View")
 	v.Fill(1)
 	strided.Add(&v, &v, &v)
 	for _, derived := range []*strided.View[float64]{v.Slice(), v.Transpose(), v.Clone(left), v.Resized(), strided.NewLike[float64](&v)} {
@@ -298,9 +284,9 @@ func TestDerivedViewsRefuse(t *testing.T) {
 		"to [5]":               func() { v.Broadcast(5) },
 		"1 extents for rank 2": func() { v.Resized(4) },
 	} {
-		t.Run(message, func(t *testing.T) { panicsWith(t, f, message, `"u"`) })
+		t.Run(message, func(t *testing.T) { model.PanicsWith(t, f, message, `"u"`) })
 	}
-	panicsWith(t, func() { all.Step(0) }, "not positive")
+	model.PanicsWith(t, func() { all.Step(0) }, "not positive")
 	_, err := v.Reshape(4, 4)
 	assert.ErrorContains(t, err, "15 elements, not 16")
 	_, err = v.Transpose().Reshape(15)
@@ -329,8 +315,8 @@ func TestFieldAndUnfold(t *testing.T) {
 	_, err = strided.Unfold[int](strided.New[[1]int](right, 1, 1, 1, 1, 1, 1, 1, 1))
 	assert.ErrorContains(t, err, "limit of 8")
 
-	panicsWith(t, func() { strided.Field(particles, func(*particle) *int { return new(int) }) }, "not inside")
-	panicsWith(t, func() { strided.Field(particles, func(*particle) *int { return nil }) }, "not inside")
+	model.PanicsWith(t, func() { strided.Field(particles, func(*particle) *int { return new(int) }) }, "not inside")
+	model.PanicsWith(t, func() { strided.Field(particles, func(*particle) *int { return nil }) }, "not inside")
 }
 
 func TestIteratorsStopEarly(t *testing.T) {

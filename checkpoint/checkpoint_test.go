@@ -12,7 +12,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -354,20 +353,11 @@ func TestChangedStructs(t *testing.T) {
 	refused(t, counting(right, 2), new(strided.View[float32]), "float64", "float32")
 }
 
-// allocated returns the bytes that f allocates.
-func allocated(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
 func TestMaxBytes(t *testing.T) {
 	zeros := strided.New[float64](right).Broadcast(8 << 20)
 	bomb := encoded(t, zeros, checkpoint.Zstd())
 	require.Less(t, len(bomb), 64<<10)
-	assert.Less(t, allocated(func() {
+	assert.Less(t, model.Allocated(func() {
 		require.ErrorIs(t, checkpoint.Read(bytes.NewReader(bomb), new(grid), checkpoint.MaxBytes(60<<20)), strided.ErrLimit)
 	}), uint64(1<<20))
 	require.NoError(t, checkpoint.Read(bytes.NewReader(bomb), new(grid), checkpoint.MaxBytes(65<<20)))

@@ -133,7 +133,7 @@ func TestForgedManifests(t *testing.T) {
 	} {
 		file, path := forge(t, c.manifest, nil), tempPath(t)
 		require.NoError(t, os.WriteFile(path, file, 0o600))
-		assert.Less(t, allocated(func() {
+		assert.Less(t, model.Allocated(func() {
 			require.ErrorIs(t, checkpoint.Load(path, c.state, checkpoint.AllowExtra()), c.want, name)
 		}), uint64(16<<20), name)
 		_, err := checkpoint.Open(path)

@@ -3,12 +3,8 @@ package model
 import (
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"testing"
 	"unsafe"
-
-	"github.com/stretchr/testify/require"
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/mem"
@@ -55,20 +51,3 @@ func Counting[T strided.Real](l strided.Layout, extents ...int) *strided.View[T]
 
 // List returns a view's elements in index order.
 func List[T any](v *strided.View[T]) []T { return slices.AppendSeq([]T{}, v.Values()) }
-
-// Must returns x, and panics on an error.
-func Must[T any](x T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return x
-}
-
-// Golden returns a file that an earlier version wrote, and requires that this
-// version writes the same bytes.
-func Golden(t *testing.T, path string, written []byte) []byte {
-	stored, err := os.ReadFile(path)
-	require.NoError(t, err)
-	require.Equal(t, stored, written, path)
-	return stored
-}
