@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/pbnjay/memory"
@@ -144,7 +143,7 @@ func (l *loading) fromFile(file seekable) error {
 	if err != nil {
 		return err
 	}
-	return l.fill(runtime.GOMAXPROCS(0), func(b []byte, offset int64) error {
+	return l.fill(flat.Threads(), func(b []byte, offset int64) error {
 		n, err := file.ReadAt(b, end-int64(l.Payload())+offset)
 		if n < len(b) && errors.Is(err, io.EOF) {
 			return fmt.Errorf("it shrank while it was read: %w", l.Short(offset+int64(n)))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/atomicfile"
@@ -76,7 +75,7 @@ func (o *output) write(w io.Writer) error {
 	slots := make([]struct {
 		buffer flat.Buffer
 		stored []byte
-	}, max(min(runtime.GOMAXPROCS(0)+1, memory/(grain*size), 8), 1))
+	}, max(min(flat.Threads()+1, memory/(grain*size)), 1))
 	return par.Ordered(mem.CeilDiv(o.len, grain), len(slots), func(s, k int) {
 		slots[s].stored = o.array.Stored(k*grain, k*grain+min(grain, o.len-k*grain), &slots[s].buffer)
 	}, func(s, _ int) error {

@@ -37,7 +37,7 @@ func (e *Elements) ReadAt(p []byte, offset int64) (int, error) {
 			return done, io.EOF
 		}
 		if err := e.load(rec, int(at/blockBytes)); err != nil {
-			return done, In(e.NameOfRecord(e.record), err)
+			return done, e.inRecord(e.record, err)
 		}
 		done += copy(p[done:], e.held[at%blockBytes:])
 	}

@@ -2,17 +2,16 @@ package container
 
 import (
 	"context"
-	"runtime"
 	"sync"
 
 	"github.com/strided/strided/internal/flat"
 )
 
-// piece is a unit of I/O: one block of a large record, or a run of small records.
+// piece is a unit of I/O: some blocks of a large record, or a run of small records.
 type piece struct {
-	first, end int // records
-	block      int
-	bytes      int // before compression
+	first, end    int // records
+	block, blocks int
+	bytes         int // before compression
 }
 
 // smallBytes is the size up to which records share a piece.
@@ -26,9 +25,6 @@ func addSmall(pieces []piece, record, bytes int, run bool) []piece {
 	}
 	return append(pieces, piece{first: record, end: record + 1, bytes: bytes})
 }
-
-// threads limits the buffers in use to some tens of MiB.
-func threads() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // Meter reports progress, and stops work that is cancelled. Its fields may be nil.
 type Meter struct {

@@ -1,8 +1,6 @@
 package container
 
 import (
-	"sync"
-
 	"github.com/strided/strided/internal/flat"
 	"github.com/strided/strided/internal/par"
 	"github.com/strided/strided/internal/record"
@@ -46,7 +44,7 @@ func (r *Reader) ReadInto(i int, array flat.Array, meter *Meter) error {
 // must not overlap each other.
 func (r *Reader) Read(first, end int, pass Pass) error {
 	var pieces []piece
-	large, inRun := map[int]func() Target{}, false
+	large, inRun := map[int]*largeRead{}, false
 	for i := first; i < end; i++ {
 		switch rec := &r.Index[i]; {
 		case pass.Skips != nil && pass.Skips(i):
@@ -54,36 +52,44 @@ func (r *Reader) Read(first, end int, pass Pass) error {
 		case rec.Payload() <= smallBytes:
 			pieces, inRun = addSmall(pieces, i, int(rec.Stored()), inRun), true
 		default:
-			for k := range rec.Blocks() {
-				pieces = append(pieces, piece{first: i, end: i + 1, block: k})
+			large[i], inRun = &largeRead{pass.Target(i), make([]uint32, rec.Blocks())}, false
+			for k, group := 0, rec.Group(&large[i].Array); k < rec.Blocks(); k += group {
+				pieces = append(pieces, piece{first: i, end: i + 1, block: k, blocks: group})
 			}
-			large[i], inRun = sync.OnceValue(func() Target { return pass.Target(i) }), false
 		}
 	}
-	workers, sums := threads(), make([]uint32, len(pieces))
+	workers := flat.Threads()
 	if pass.Serial {
 		workers = 1
 	}
-	err := par.Each(len(pieces), workers, func(_, n int) (err error) {
+	err := par.Each(len(pieces), workers, func(_, n int) error {
 		b := r.newBlockReader()
 		defer b.release()
-		if target := large[pieces[n].first]; target != nil {
-			sums[n], err = b.readLarge(pieces[n], target(), pass.Meter)
-			return err
+		if read := large[pieces[n].first]; read != nil {
+			return b.readLarge(pieces[n], read, pass.Meter)
 		}
 		return b.readRun(pieces[n], pass.Target, pass.Meter)
 	})
-	if err != nil {
-		return err
-	}
-	for n, p := range pieces {
-		if rec := &r.Index[p.first]; p.block == 0 && rec.Blocks() > 1 {
-			if err := r.checkTrailer(rec, sums[n:n+rec.Blocks()]); err != nil {
-				return In(r.NameOfRecord(p.first), err)
-			}
+	for _, p := range pieces {
+		if rec := &r.Index[p.first]; err == nil && p.block == 0 && rec.Blocks() > 1 {
+			err = r.inRecord(p.first, r.checkTrailer(rec, large[p.first].sums))
 		}
 	}
-	return nil
+	return err
+}
+
+// largeRead is a record that is read in several pieces.
+type largeRead struct {
+	Target
+	sums []uint32 // of its blocks
+}
+
+// inRecord says which entry an error is about, if there is one.
+func (r *Reader) inRecord(i int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return In(r.NameOfRecord(i), err)
 }
 
 func (r *Reader) checkTrailer(rec *Record, sums []uint32) error {
@@ -116,7 +122,7 @@ func (b blockReader) readRun(p piece, target func(int) Target, meter *Meter) err
 	start, payload := b.Index[p.first].body, 0
 	data := b.stored.Hold(int(b.Index[p.end-1].end - start))
 	if err := b.readAt(data, start); err != nil {
-		return In(b.NameOfRecord(p.first), err)
+		return b.inRecord(p.first, err)
 	}
 	for i := p.first; i < p.end; i++ {
 		rec, t := &b.Index[i], target(i)
@@ -127,38 +133,44 @@ func (b blockReader) readRun(p piece, target func(int) Target, meter *Meter) err
 		block := data[offset-start:]
 		plain, err := b.open(rec, 0, block[:size], block[size:])
 		if err == nil {
-			err = t.receive(plain, 0, rec.Len)
+			err = t.receive(plain, rec.Len)
 		}
 		if err != nil {
-			return In(b.NameOfRecord(i), err)
+			return b.inRecord(i, err)
 		}
 	}
 	return meter.Add(int64(payload))
 }
 
-// readLarge reads one block, if it can straight into its array, and returns its checksum.
-func (b blockReader) readLarge(p piece, t Target, meter *Meter) (uint32, error) {
-	rec := &b.Index[p.first]
-	lo, hi := rec.Block(p.block)
-	var direct []byte
-	if t.Write {
-		direct = t.Array.Direct(lo, hi)
+// readLarge reads a piece of a record, if it can straight into its array.
+func (b blockReader) readLarge(p piece, read *largeRead, meter *Meter) (err error) {
+	rec, bytes := &b.Index[p.first], 0
+	block := func(k int, direct []byte) (plain []byte, err error) {
+		if plain, read.sums[k], err = b.block(rec, k, direct); err == nil && read.Array.Recoder != nil {
+			err = read.Array.Check(plain)
+		}
+		bytes += len(plain)
+		return plain, err
 	}
-	plain, sum, err := b.block(rec, p.block, direct)
-	if err == nil && (direct == nil || &plain[0] != &direct[0]) {
-		err = t.receive(plain, lo, hi)
+	switch lo, hi := rec.Block(p.block); {
+	case !read.Write:
+		_, err = block(p.block, nil)
+	case rec.blocks == nil && p.blocks == 1 && read.Array.Direct(lo, hi) != nil:
+		_, err = block(p.block, read.Array.Direct(lo, hi))
+	default:
+		err = rec.UnpackGroup(&read.Array, p.block, p.blocks, func(k int) ([]byte, error) { return block(k, nil) })
 	}
 	if err != nil {
-		return 0, In(b.NameOfRecord(p.first), err)
+		return b.inRecord(p.first, err)
 	}
-	return sum, meter.Add(int64(len(plain)))
+	return meter.Add(int64(bytes))
 }
 
 // block returns the checked elements of a block, in a buffer or else in direct.
 func (b blockReader) block(rec *Record, k int, direct []byte) (plain []byte, sum uint32, err error) {
 	offset, size := rec.span(k)
 	var stored, after []byte
-	if len(direct) == size && size > 0 {
+	if direct != nil {
 		stored, after = direct, b.stored.Hold(record.SumBytes)
 		if err = b.readAt(stored, offset); err == nil {
 			err = b.readAt(after, offset+int64(size))
@@ -187,21 +199,21 @@ func (b blockReader) open(rec *Record, k int, stored, sum []byte) ([]byte, error
 	return plain, decompress(plain, stored, rec.Compression())
 }
 
-func (t *Target) receive(plain []byte, lo, hi int) error {
+func (t *Target) receive(plain []byte, n int) error {
 	if t.Array.Recoder == nil {
 		return nil
 	}
 	if err := t.Array.Check(plain); err != nil || !t.Write {
 		return err
 	}
-	t.Array.Unpack(plain, lo, hi)
+	t.Array.Unpack(plain, 0, n)
 	return nil
 }
 
 // ReadWindow fills a window on a record from the blocks that it needs.
 func (r *Reader) ReadWindow(record int, w *flat.Window) error {
 	rec := &r.Index[record]
-	return par.Each(rec.Blocks(), threads(), func(_, k int) error {
+	return par.Each(rec.Blocks(), flat.Threads(), func(_, k int) error {
 		lo, hi := rec.Block(k)
 		if !w.Needs(lo, hi) {
 			return nil
@@ -212,9 +224,6 @@ func (r *Reader) ReadWindow(record int, w *flat.Window) error {
 		if err == nil {
 			err = w.Take(plain, lo, hi)
 		}
-		if err != nil {
-			return In(r.NameOfRecord(record), err)
-		}
-		return nil
+		return r.inRecord(record, err)
 	})
 }

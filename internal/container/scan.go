@@ -97,7 +97,7 @@ func Open(src io.ReaderAt, size int64, budget *Budget) (*Reader, error) {
 	for i := range r.Records {
 		sum, err := s.record(salt + uint32(i))
 		if err != nil {
-			return nil, In(r.NameOfRecord(i), err)
+			return nil, r.inRecord(i, err)
 		}
 		chain.Add(sum)
 	}

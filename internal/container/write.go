@@ -79,7 +79,7 @@ func (c *Contents) Add(s Source) error {
 		blocks := max(mem.CeilDiv(s.Len, flat.BlockLen(codec.Stored.Size)), 1)
 		for k := range blocks {
 			lo, hi := par.Share(head+body, blocks, k)
-			c.pieces = append(c.pieces, piece{c.Records, c.Records + 1, k, hi - lo})
+			c.pieces = append(c.pieces, piece{c.Records, c.Records + 1, k, 1, hi - lo})
 		}
 		c.inRun = false
 	}
@@ -118,7 +118,7 @@ func (c *Contents) Detach() {
 		n := payload(&c.sources[i])
 		copies[i], slab = slab[:n], slab[n:]
 	}
-	par.Run(len(c.pieces), threads(), func(_, n int) {
+	par.Run(len(c.pieces), flat.Threads(), func(_, n int) {
 		var head []byte
 		for p, i := c.pieces[n], c.pieces[n].first; i < p.end; i++ {
 			var out record.Output
@@ -153,7 +153,7 @@ func (c *Contents) Write(w io.Writer, compress bool, meter *Meter) error {
 	if err := meter.Add(c.Size() - c.bytes - record.SumBytes); err != nil {
 		return err
 	}
-	slots := make([]slot, threads()+1)
+	slots := make([]slot, flat.Threads()+1)
 	if c.Sequential {
 		slots = slots[:1]
 	}

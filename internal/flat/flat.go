@@ -3,6 +3,7 @@
 package flat
 
 import (
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -13,6 +14,12 @@ import (
 // BlockBytes is the size of a piece that is worth a system call and still stays
 // in a core's cache.
 const BlockBytes = 1 << 20
+
+// GatherBytes is the memory that all threads together may use to collect pieces.
+const GatherBytes = 36 << 20
+
+// Threads returns how many threads work on one file. More would add buffers, not speed.
+func Threads() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // BlockLen returns the number of elements of a size in one block.
 func BlockLen(size int) int { return max(BlockBytes/size, 1) }
@@ -178,7 +185,7 @@ func (a *Array) Grain(size, most int) int {
 		}
 		elements *= min(mem.CeilDiv(wantedRun, size), a.view.Extent[nearest])
 	}
-	return max(mem.CeilDiv(min(elements, most/size), block), 1) * block
+	return max(min(mem.CeilDiv(elements, block), most/size/block), 1) * block
 }
 
 // Buffer is reusable memory, aligned for any element.

@@ -26,19 +26,23 @@ type Panel struct {
 }
 
 // Transposition copies a matrix whose rows may lie anywhere. Source row j starts
-// at byte SrcRows[j] and has len(DstRows) adjacent elements; its element i
+// at byte SrcRows[j] and has len(DstRows) elements; its element i
 // becomes element j of the destination row that starts at byte DstRows[i].
 type Transposition struct {
 	DstRows, SrcRows []int
 
-	// Elements whose size is not a power of two are widened in registers.
-	size                 int
-	laneMask, vectorMask uint64 // the bytes of the elements that fit in each
-	widen, narrow        [64]byte
+	// Elements that do not fill a slot, or have gaps between them, are moved to and
+	// from slots in registers.
+	spacing                    Spacing
+	laneMask, srcMask, dstMask uint64 // the bytes of the elements of a lane, and of a vector
+	widen, narrow              [64]byte
 
 	strip int // destination rows that are written side by side
 	run   func(t *Transposition, dst, src unsafe.Pointer, lo, hi int)
 }
+
+// Spacing is the size of elements, and the bytes from one to the next in a row.
+type Spacing struct{ Size, Dst, Src int }
 
 // Shuffle copies a small group of elements, whose destination fits in one
 // vector, at each of many places.

@@ -65,6 +65,10 @@ func integerOps[T constraints.Integer]() *Numeric {
 	n := realOps[T]()
 	n.Equal.portable = equalBits[T]
 	n.Sum.rows[Portable], n.Dot.rows[Portable] = sumIntegerRows[T], dotIntegerRows[T]
+	n.Sum.anyOrder, n.Min.anyOrder, n.Max.anyOrder = true, true, true
+	if unsafe.Sizeof(T(0)) == 1 {
+		n.Min.rows[Portable], n.Max.rows[Portable] = minByteRows[T], maxByteRows[T]
+	}
 	return n
 }
 

@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
+
+	"github.com/strided/strided/internal/mem"
 )
 
 // Sums are repeatable because every level adds in the same order. A row is cut
@@ -29,6 +31,7 @@ type Fold struct {
 	Few      Loop
 	rows     [levels]Loop // one result for each row of at most a block
 	columns  Op           // one result for each column
+	anyOrder bool         // gives the same result
 	partials *Fold        // what joins this fold's results, if not itself
 }
 
@@ -44,12 +47,18 @@ func (f *Fold) Partials() *Fold {
 	return f
 }
 
-// Columns reduces each column of at most MaxDepth rows. The destination may be
+// Columns reduces each column, from the top down. The destination may be
 // the first row.
 func (f *Fold) Columns(p *Panel) { f.columns.Run(p, true) }
 
 // Rows reduces each row.
 func (f *Fold) Rows(p *Panel) {
+	if f.anyOrder && f.columns.Vectorised() && p.Cols*f.Size >= 2*Line {
+		for r := range p.Rows {
+			f.rowAsColumns(p, r)
+		}
+		return
+	}
 	if p.Cols*f.Size <= blockBytes {
 		f.blocks(p)
 		return
@@ -65,6 +74,25 @@ func (f *Fold) blocks(p *Panel) {
 		loop = f.rows[Portable]
 	}
 	loop.Run(p)
+}
+
+// rowAsColumns folds a row into ever fewer columns, until those are few.
+func (f *Fold) rowAsColumns(p *Panel, r int) {
+	var room [2 * lanesBytes / 8]uint64
+	row, bytes, spare := RowOf[byte](&p.Ops[1], r).start, p.Cols*f.Size, unsafe.Pointer(Unescaped(&room))
+	ops := [2]Operand{{Ptr: spare, Col: f.Size}, {Col: f.Size}}
+	for _, width := range [...]int{lanesBytes, Line / 2} {
+		if bytes < 2*width {
+			continue
+		}
+		ops[1].Ptr, ops[1].Row = row, width
+		f.Columns(&Panel{Ops: ops[:], Rows: bytes / width, Cols: width / f.Size})
+		rest := bytes % width
+		copy(mem.BytesAt(spare, width+rest)[width:], mem.BytesAt(row, bytes)[bytes-rest:])
+		row, bytes = spare, width+rest
+	}
+	ops[0].Ptr, ops[1].Ptr = unsafe.Add(p.Ops[0].Ptr, r*p.Ops[0].Col), row
+	f.blocks(&Panel{Ops: ops[:], Rows: 1, Cols: bytes / f.Size})
 }
 
 func (f *Fold) longRow(p *Panel, r int) {
@@ -158,6 +186,16 @@ func sumIntegerRows[T constraints.Integer](p *Panel) bool {
 
 func minRows[T Real](p *Panel) bool { return foldRows(p, func(x, y T) T { return min(x, y) }) }
 func maxRows[T Real](p *Panel) bool { return foldRows(p, func(x, y T) T { return max(x, y) }) }
+
+// The compiler branches on the minimum of bytes, but not on that of ints.
+
+func minByteRows[T constraints.Integer](p *Panel) bool {
+	return foldRows(p, func(x, y T) T { return T(min(int(x), int(y))) })
+}
+
+func maxByteRows[T constraints.Integer](p *Panel) bool {
+	return foldRows(p, func(x, y T) T { return T(max(int(x), int(y))) })
+}
 
 func foldRows[T Real](p *Panel, f func(x, y T) T) bool {
 	return inline(func() {

@@ -25,14 +25,14 @@ var transposers [laneBytes + 1][]transposer // by slot
 // its cost in cycles. The caller then fills the
 // tables to those lengths. Unless the destination's rows are spaced to suit the
 // cache, few of them are written at a time.
-func (t *Transposition) Prepare(size, dstRows, srcRows int, spaced bool) (cycles int, ok bool) {
-	if size > laneBytes {
+func (t *Transposition) Prepare(s Spacing, dstRows, srcRows int, spaced bool) (cycles int, ok bool) {
+	slot := 1 << bits.Len(uint(max(s.Dst, s.Src)-1))
+	if slot > laneBytes || min(s.Dst, s.Src) < s.Size {
 		return 0, false
 	}
-	slot := 1 << bits.Len(uint(size-1))
 	for i := range transposers[slot] {
 		c := &transposers[slot][i]
-		if c.level > level || c.widens != (size < slot) || dstRows < c.dstRows || srcRows < c.srcRows {
+		if c.level > level || c.widens != (s.Size < slot) || dstRows < c.dstRows || srcRows < c.srcRows {
 			continue
 		}
 		if cost := mem.CeilDiv(dstRows, c.dstRows) * mem.CeilDiv(srcRows, c.srcRows) * c.cycles; !ok || cost < cycles {
@@ -42,22 +42,25 @@ func (t *Transposition) Prepare(size, dstRows, srcRows int, spaced bool) (cycles
 	if t.strip = Line / slot; spaced {
 		t.strip = dstRows
 	}
-	if ok && size < slot {
-		t.widenTo(size, slot)
+	if ok && s.Size < slot {
+		t.widenTo(s, slot)
 	}
 	return cycles, ok
 }
 
-func (t *Transposition) widenTo(size, slot int) {
-	if t.size == size {
+func (t *Transposition) widenTo(s Spacing, slot int) {
+	if t.spacing == s {
 		return
 	}
-	t.size = size
-	t.laneMask = 1<<(laneBytes/slot*size) - 1
-	t.vectorMask = 1<<(len(t.narrow)/slot*size) - 1
+	t.spacing, t.srcMask, t.dstMask = s, 0, 0
 	for element := range len(t.widen) / slot {
-		for b := range size {
-			t.widen[element*slot+b], t.narrow[element*size+b] = byte(element*size+b), byte(element*slot+b)
+		if element == laneBytes/slot {
+			t.laneMask = t.srcMask
+		}
+		for b := range s.Size {
+			src, dst := element*s.Src+b, element*s.Dst+b
+			t.widen[element*slot+b], t.narrow[dst] = byte(src), byte(element*slot+b)
+			t.srcMask, t.dstMask = t.srcMask|1<<src, t.dstMask|1<<dst
 		}
 	}
 }

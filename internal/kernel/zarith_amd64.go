@@ -22,6 +22,22 @@ func init() {
 	numerics[mem.Float64].Equal.vector[AVX512], numerics[mem.Float64].Equal.lanes[AVX512] = equalFloat64AVX512, 1
 	numerics[mem.Float64].Close.vector[AVX512], numerics[mem.Float64].Close.lanes[AVX512] = closeFloat64AVX512, 1
 	numerics[mem.Float64].CombinePairs.vector[AVX512], numerics[mem.Float64].CombinePairs.lanes[AVX512] = combinePairsFloat64AVX512, 1
+	numerics[mem.Int8].Add.vector[AVX512], numerics[mem.Int8].Add.lanes[AVX512] = addInt8AVX512, 1
+	numerics[mem.Int8].Sub.vector[AVX512], numerics[mem.Int8].Sub.lanes[AVX512] = subInt8AVX512, 1
+	numerics[mem.Uint8].Add.vector[AVX512], numerics[mem.Uint8].Add.lanes[AVX512] = addUint8AVX512, 1
+	numerics[mem.Uint8].Sub.vector[AVX512], numerics[mem.Uint8].Sub.lanes[AVX512] = subUint8AVX512, 1
+	numerics[mem.Int16].Add.vector[AVX512], numerics[mem.Int16].Add.lanes[AVX512] = addInt16AVX512, 1
+	numerics[mem.Int16].Sub.vector[AVX512], numerics[mem.Int16].Sub.lanes[AVX512] = subInt16AVX512, 1
+	numerics[mem.Uint16].Add.vector[AVX512], numerics[mem.Uint16].Add.lanes[AVX512] = addUint16AVX512, 1
+	numerics[mem.Uint16].Sub.vector[AVX512], numerics[mem.Uint16].Sub.lanes[AVX512] = subUint16AVX512, 1
+	numerics[mem.Int32].Add.vector[AVX512], numerics[mem.Int32].Add.lanes[AVX512] = addInt32AVX512, 1
+	numerics[mem.Int32].Sub.vector[AVX512], numerics[mem.Int32].Sub.lanes[AVX512] = subInt32AVX512, 1
+	numerics[mem.Uint32].Add.vector[AVX512], numerics[mem.Uint32].Add.lanes[AVX512] = addUint32AVX512, 1
+	numerics[mem.Uint32].Sub.vector[AVX512], numerics[mem.Uint32].Sub.lanes[AVX512] = subUint32AVX512, 1
+	numerics[mem.Int64].Add.vector[AVX512], numerics[mem.Int64].Add.lanes[AVX512] = addInt64AVX512, 1
+	numerics[mem.Int64].Sub.vector[AVX512], numerics[mem.Int64].Sub.lanes[AVX512] = subInt64AVX512, 1
+	numerics[mem.Uint64].Add.vector[AVX512], numerics[mem.Uint64].Add.lanes[AVX512] = addUint64AVX512, 1
+	numerics[mem.Uint64].Sub.vector[AVX512], numerics[mem.Uint64].Sub.lanes[AVX512] = subUint64AVX512, 1
 	numerics[mem.Float32].Add.vector[AVX2], numerics[mem.Float32].Add.lanes[AVX2] = addFloat32AVX2, 8
 	numerics[mem.Float32].Sub.vector[AVX2], numerics[mem.Float32].Sub.lanes[AVX2] = subFloat32AVX2, 8
 	numerics[mem.Float32].Mul.vector[AVX2], numerics[mem.Float32].Mul.lanes[AVX2] = mulFloat32AVX2, 8
@@ -37,6 +53,22 @@ func init() {
 	numerics[mem.Float64].Equal.vector[AVX2], numerics[mem.Float64].Equal.lanes[AVX2] = equalFloat64AVX2, 4
 	numerics[mem.Float64].Close.vector[AVX2], numerics[mem.Float64].Close.lanes[AVX2] = closeFloat64AVX2, 4
 	numerics[mem.Float64].CombinePairs.vector[AVX2], numerics[mem.Float64].CombinePairs.lanes[AVX2] = combinePairsFloat64AVX2, 4
+	numerics[mem.Int8].Add.vector[AVX2], numerics[mem.Int8].Add.lanes[AVX2] = addInt8AVX2, 32
+	numerics[mem.Int8].Sub.vector[AVX2], numerics[mem.Int8].Sub.lanes[AVX2] = subInt8AVX2, 32
+	numerics[mem.Uint8].Add.vector[AVX2], numerics[mem.Uint8].Add.lanes[AVX2] = addUint8AVX2, 32
+	numerics[mem.Uint8].Sub.vector[AVX2], numerics[mem.Uint8].Sub.lanes[AVX2] = subUint8AVX2, 32
+	numerics[mem.Int16].Add.vector[AVX2], numerics[mem.Int16].Add.lanes[AVX2] = addInt16AVX2, 16
+	numerics[mem.Int16].Sub.vector[AVX2], numerics[mem.Int16].Sub.lanes[AVX2] = subInt16AVX2, 16
+	numerics[mem.Uint16].Add.vector[AVX2], numerics[mem.Uint16].Add.lanes[AVX2] = addUint16AVX2, 16
+	numerics[mem.Uint16].Sub.vector[AVX2], numerics[mem.Uint16].Sub.lanes[AVX2] = subUint16AVX2, 16
+	numerics[mem.Int32].Add.vector[AVX2], numerics[mem.Int32].Add.lanes[AVX2] = addInt32AVX2, 8
+	numerics[mem.Int32].Sub.vector[AVX2], numerics[mem.Int32].Sub.lanes[AVX2] = subInt32AVX2, 8
+	numerics[mem.Uint32].Add.vector[AVX2], numerics[mem.Uint32].Add.lanes[AVX2] = addUint32AVX2, 8
+	numerics[mem.Uint32].Sub.vector[AVX2], numerics[mem.Uint32].Sub.lanes[AVX2] = subUint32AVX2, 8
+	numerics[mem.Int64].Add.vector[AVX2], numerics[mem.Int64].Add.lanes[AVX2] = addInt64AVX2, 4
+	numerics[mem.Int64].Sub.vector[AVX2], numerics[mem.Int64].Sub.lanes[AVX2] = subInt64AVX2, 4
+	numerics[mem.Uint64].Add.vector[AVX2], numerics[mem.Uint64].Add.lanes[AVX2] = addUint64AVX2, 4
+	numerics[mem.Uint64].Sub.vector[AVX2], numerics[mem.Uint64].Sub.lanes[AVX2] = subUint64AVX2, 4
 }
 
 // addFloat32AVX512 is Numeric.Add.
@@ -114,6 +146,86 @@ func closeFloat64AVX512(p *Panel) bool
 //go:noescape
 func combinePairsFloat64AVX512(p *Panel) bool
 
+// addInt8AVX512 is Numeric.Add.
+//
+//go:noescape
+func addInt8AVX512(p *Panel) bool
+
+// subInt8AVX512 is Numeric.Sub.
+//
+//go:noescape
+func subInt8AVX512(p *Panel) bool
+
+// addUint8AVX512 is Numeric.Add.
+//
+//go:noescape
+func addUint8AVX512(p *Panel) bool
+
+// subUint8AVX512 is Numeric.Sub.
+//
+//go:noescape
+func subUint8AVX512(p *Panel) bool
+
+// addInt16AVX512 is Numeric.Add.
+//
+//go:noescape
+func addInt16AVX512(p *Panel) bool
+
+// subInt16AVX512 is Numeric.Sub.
+//
+//go:noescape
+func subInt16AVX512(p *Panel) bool
+
+// addUint16AVX512 is Numeric.Add.
+//
+//go:noescape
+func addUint16AVX512(p *Panel) bool
+
+// subUint16AVX512 is Numeric.Sub.
+//
+//go:noescape
+func subUint16AVX512(p *Panel) bool
+
+// addInt32AVX512 is Numeric.Add.
+//
+//go:noescape
+func addInt32AVX512(p *Panel) bool
+
+// subInt32AVX512 is Numeric.Sub.
+//
+//go:noescape
+func subInt32AVX512(p *Panel) bool
+
+// addUint32AVX512 is Numeric.Add.
+//
+//go:noescape
+func addUint32AVX512(p *Panel) bool
+
+// subUint32AVX512 is Numeric.Sub.
+//
+//go:noescape
+func subUint32AVX512(p *Panel) bool
+
+// addInt64AVX512 is Numeric.Add.
+//
+//go:noescape
+func addInt64AVX512(p *Panel) bool
+
+// subInt64AVX512 is Numeric.Sub.
+//
+//go:noescape
+func subInt64AVX512(p *Panel) bool
+
+// addUint64AVX512 is Numeric.Add.
+//
+//go:noescape
+func addUint64AVX512(p *Panel) bool
+
+// subUint64AVX512 is Numeric.Sub.
+//
+//go:noescape
+func subUint64AVX512(p *Panel) bool
+
 // addFloat32AVX2 is Numeric.Add.
 //
 //go:noescape
@@ -188,3 +300,83 @@ func closeFloat64AVX2(p *Panel) bool
 //
 //go:noescape
 func combinePairsFloat64AVX2(p *Panel) bool
+
+// addInt8AVX2 is Numeric.Add.
+//
+//go:noescape
+func addInt8AVX2(p *Panel) bool
+
+// subInt8AVX2 is Numeric.Sub.
+//
+//go:noescape
+func subInt8AVX2(p *Panel) bool
+
+// addUint8AVX2 is Numeric.Add.
+//
+//go:noescape
+func addUint8AVX2(p *Panel) bool
+
+// subUint8AVX2 is Numeric.Sub.
+//
+//go:noescape
+func subUint8AVX2(p *Panel) bool
+
+// addInt16AVX2 is Numeric.Add.
+//
+//go:noescape
+func addInt16AVX2(p *Panel) bool
+
+// subInt16AVX2 is Numeric.Sub.
+//
+//go:noescape
+func subInt16AVX2(p *Panel) bool
+
+// addUint16AVX2 is Numeric.Add.
+//
+//go:noescape
+func addUint16AVX2(p *Panel) bool
+
+// subUint16AVX2 is Numeric.Sub.
+//
+//go:noescape
+func subUint16AVX2(p *Panel) bool
+
+// addInt32AVX2 is Numeric.Add.
+//
+//go:noescape
+func addInt32AVX2(p *Panel) bool
+
+// subInt32AVX2 is Numeric.Sub.
+//
+//go:noescape
+func subInt32AVX2(p *Panel) bool
+
+// addUint32AVX2 is Numeric.Add.
+//
+//go:noescape
+func addUint32AVX2(p *Panel) bool
+
+// subUint32AVX2 is Numeric.Sub.
+//
+//go:noescape
+func subUint32AVX2(p *Panel) bool
+
+// addInt64AVX2 is Numeric.Add.
+//
+//go:noescape
+func addInt64AVX2(p *Panel) bool
+
+// subInt64AVX2 is Numeric.Sub.
+//
+//go:noescape
+func subInt64AVX2(p *Panel) bool
+
+// addUint64AVX2 is Numeric.Add.
+//
+//go:noescape
+func addUint64AVX2(p *Panel) bool
+
+// subUint64AVX2 is Numeric.Sub.
+//
+//go:noescape
+func subUint64AVX2(p *Panel) bool

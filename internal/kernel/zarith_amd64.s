@@ -14,38 +14,38 @@ TEXT ·addFloat32AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      88(CX), DI
-	ADDQ       80(CX), DI
-	MOVQ       DX, R8
-	IMULQ      8(CX), R8
-	ADDQ       (CX), R8
-	MOVQ       $+0, R9
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       R8, R10
-	NEGQ       R10
-	ANDQ       $+63, R10
-	JZ         l5
-	SHRQ       $0x02, R10
-	CMPQ       R10, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R11
-	LEAQ       (R8)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       32(AX), R12
-	PREFETCHT0 (R11)(R12*4)
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K1
-	VMOVUPS.Z  (DI)(R9*4), K1, Z0
-	VMOVUPS.Z  (SI)(R9*4), K1, Z1
-	VADDPS     Z0, Z1, Z0
-	VMOVDQU32  Z0, K1, (R8)(R9*4)
-	MOVQ       R10, R9
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x02, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*4)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VADDPS      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+	MOVQ        R10, R9
 
 l5:
 	MOVQ 32(AX), R10
@@ -78,16 +78,16 @@ l9:
 	JLE     l9
 
 l8:
-	MOVQ      32(AX), R10
-	SUBQ      R9, R10
-	JZ        l10
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (DI)(R9*4), K1, Z0
-	VMOVUPS.Z (SI)(R9*4), K1, Z1
-	VADDPS    Z0, Z1, Z0
-	VMOVDQU32 Z0, K1, (R8)(R9*4)
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VADDPS      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
 
 l10:
 	ADDQ $+1, DX
@@ -112,38 +112,38 @@ TEXT ·subFloat32AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      88(CX), DI
-	ADDQ       80(CX), DI
-	MOVQ       DX, R8
-	IMULQ      8(CX), R8
-	ADDQ       (CX), R8
-	MOVQ       $+0, R9
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       R8, R10
-	NEGQ       R10
-	ANDQ       $+63, R10
-	JZ         l5
-	SHRQ       $0x02, R10
-	CMPQ       R10, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R11
-	LEAQ       (R8)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       32(AX), R12
-	PREFETCHT0 (R11)(R12*4)
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K1
-	VMOVUPS.Z  (DI)(R9*4), K1, Z0
-	VMOVUPS.Z  (SI)(R9*4), K1, Z1
-	VSUBPS     Z0, Z1, Z0
-	VMOVDQU32  Z0, K1, (R8)(R9*4)
-	MOVQ       R10, R9
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x02, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*4)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VSUBPS      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+	MOVQ        R10, R9
 
 l5:
 	MOVQ 32(AX), R10
@@ -176,16 +176,16 @@ l9:
 	JLE     l9
 
 l8:
-	MOVQ      32(AX), R10
-	SUBQ      R9, R10
-	JZ        l10
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (DI)(R9*4), K1, Z0
-	VMOVUPS.Z (SI)(R9*4), K1, Z1
-	VSUBPS    Z0, Z1, Z0
-	VMOVDQU32 Z0, K1, (R8)(R9*4)
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VSUBPS      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
 
 l10:
 	ADDQ $+1, DX
@@ -210,38 +210,38 @@ TEXT ·mulFloat32AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      88(CX), DI
-	ADDQ       80(CX), DI
-	MOVQ       DX, R8
-	IMULQ      8(CX), R8
-	ADDQ       (CX), R8
-	MOVQ       $+0, R9
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       R8, R10
-	NEGQ       R10
-	ANDQ       $+63, R10
-	JZ         l5
-	SHRQ       $0x02, R10
-	CMPQ       R10, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R11
-	LEAQ       (R8)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       32(AX), R12
-	PREFETCHT0 (R11)(R12*4)
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K1
-	VMOVUPS.Z  (DI)(R9*4), K1, Z0
-	VMOVUPS.Z  (SI)(R9*4), K1, Z1
-	VMULPS     Z0, Z1, Z0
-	VMOVDQU32  Z0, K1, (R8)(R9*4)
-	MOVQ       R10, R9
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x02, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*4)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VMULPS      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+	MOVQ        R10, R9
 
 l5:
 	MOVQ 32(AX), R10
@@ -274,16 +274,16 @@ l9:
 	JLE     l9
 
 l8:
-	MOVQ      32(AX), R10
-	SUBQ      R9, R10
-	JZ        l10
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (DI)(R9*4), K1, Z0
-	VMOVUPS.Z (SI)(R9*4), K1, Z1
-	VMULPS    Z0, Z1, Z0
-	VMOVDQU32 Z0, K1, (R8)(R9*4)
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VMULPS      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
 
 l10:
 	ADDQ $+1, DX
@@ -308,38 +308,38 @@ TEXT ·divFloat32AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      88(CX), DI
-	ADDQ       80(CX), DI
-	MOVQ       DX, R8
-	IMULQ      8(CX), R8
-	ADDQ       (CX), R8
-	MOVQ       $+0, R9
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       R8, R10
-	NEGQ       R10
-	ANDQ       $+63, R10
-	JZ         l5
-	SHRQ       $0x02, R10
-	CMPQ       R10, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R11
-	LEAQ       (R8)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       32(AX), R12
-	PREFETCHT0 (R11)(R12*4)
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K1
-	VMOVUPS.Z  (DI)(R9*4), K1, Z0
-	VMOVUPS.Z  (SI)(R9*4), K1, Z1
-	VDIVPS     Z0, Z1, Z0
-	VMOVDQU32  Z0, K1, (R8)(R9*4)
-	MOVQ       R10, R9
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x02, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*4)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VDIVPS      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+	MOVQ        R10, R9
 
 l5:
 	MOVQ 32(AX), R10
@@ -372,16 +372,16 @@ l9:
 	JLE     l9
 
 l8:
-	MOVQ      32(AX), R10
-	SUBQ      R9, R10
-	JZ        l10
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPS.Z (DI)(R9*4), K1, Z0
-	VMOVUPS.Z (SI)(R9*4), K1, Z1
-	VDIVPS    Z0, Z1, Z0
-	VMOVDQU32 Z0, K1, (R8)(R9*4)
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VDIVPS      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
 
 l10:
 	ADDQ $+1, DX
@@ -438,7 +438,7 @@ l2:
 	IMULQ        48(CX), R10
 	ADDQ         40(CX), R10
 	VBROADCASTSS 64(CX), Z0
-	VMOVUPS.Z    (R10)(R8*4), K1, Z1
+	VMOVDQU32.Z  (R10)(R8*4), K1, Z1
 	VMULPS       Z1, Z0, Z0
 	MOVQ         (AX), R10
 	IMUL3Q       $0x00000028, 8(AX), R11
@@ -453,7 +453,7 @@ l7:
 	IMULQ        8(R10), R12
 	ADDQ         (R10), R12
 	VBROADCASTSS 24(R10), Z1
-	VMOVUPS.Z    (R12)(R8*4), K1, Z2
+	VMOVDQU32.Z  (R12)(R8*4), K1, Z2
 	VMULPS       Z2, Z1, Z1
 	VADDPS       Z1, Z0, Z0
 	ADDQ         $+40, R10
@@ -738,7 +738,7 @@ l28:
 	IMULQ        48(CX), DI
 	ADDQ         40(CX), DI
 	VBROADCASTSS 64(CX), Z0
-	VMOVUPS.Z    (DI)(R8*4), K1, Z1
+	VMOVDQU32.Z  (DI)(R8*4), K1, Z1
 	VMULPS       Z1, Z0, Z0
 	MOVQ         (AX), DI
 	IMUL3Q       $0x00000028, 8(AX), R9
@@ -753,7 +753,7 @@ l34:
 	IMULQ        8(DI), R10
 	ADDQ         (DI), R10
 	VBROADCASTSS 24(DI), Z1
-	VMOVUPS.Z    (R10)(R8*4), K1, Z2
+	VMOVDQU32.Z  (R10)(R8*4), K1, Z2
 	VMULPS       Z2, Z1, Z1
 	VADDPS       Z1, Z0, Z0
 	ADDQ         $+40, DI
@@ -810,18 +810,18 @@ l5:
 	JLE     l5
 
 l4:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l6
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	VMOVUPS.Z (SI)(R8*4), K1, Z0
-	VMOVUPS.Z (DI)(R8*4), K1, Z1
-	VCMPPS    $0x00, Z1, Z0, K1
-	KMOVW     K1, SI
-	CMPL      SI, $0x0000ffff
-	JNE       l1
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l6
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z0
+	VMOVDQU32.Z (DI)(R8*4), K1, Z1
+	VCMPPS      $0x00, Z1, Z0, K1
+	KMOVW       K1, SI
+	CMPL        SI, $0x0000ffff
+	JNE         l1
 
 l6:
 	ADDQ $+1, DX
@@ -895,29 +895,29 @@ l5:
 	JLE     l5
 
 l4:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l6
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	VMOVUPS.Z (SI)(R8*4), K1, Z4
-	VMOVUPS.Z (DI)(R8*4), K1, Z5
-	VCMPPS    $0x00, Z5, Z4, K1
-	KMOVW     K1, SI
-	VSUBPS    Z5, Z4, Z4
-	VANDNPS   Z4, Z2, Z4
-	VANDNPS   Z5, Z2, Z5
-	VMULPS    Z1, Z5, Z5
-	VADDPS    Z0, Z5, Z5
-	VCMPPS    $0x12, Z5, Z4, K1
-	KMOVW     K1, DI
-	VCMPPS    $0x11, Z3, Z4, K1
-	KMOVW     K1, R8
-	ANDL      R8, DI
-	ORL       DI, SI
-	CMPL      SI, $0x0000ffff
-	JNE       l1
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l6
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z4
+	VMOVDQU32.Z (DI)(R8*4), K1, Z5
+	VCMPPS      $0x00, Z5, Z4, K1
+	KMOVW       K1, SI
+	VSUBPS      Z5, Z4, Z4
+	VANDNPS     Z4, Z2, Z4
+	VANDNPS     Z5, Z2, Z5
+	VMULPS      Z1, Z5, Z5
+	VADDPS      Z0, Z5, Z5
+	VCMPPS      $0x12, Z5, Z4, K1
+	KMOVW       K1, DI
+	VCMPPS      $0x11, Z3, Z4, K1
+	KMOVW       K1, R8
+	ANDL        R8, DI
+	ORL         DI, SI
+	CMPL        SI, $0x0000ffff
+	JNE         l1
 
 l6:
 	ADDQ $+1, DX
@@ -948,38 +948,38 @@ TEXT ·addFloat64AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      88(CX), DI
-	ADDQ       80(CX), DI
-	MOVQ       DX, R8
-	IMULQ      8(CX), R8
-	ADDQ       (CX), R8
-	MOVQ       $+0, R9
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       R8, R10
-	NEGQ       R10
-	ANDQ       $+63, R10
-	JZ         l5
-	SHRQ       $0x03, R10
-	CMPQ       R10, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R11
-	LEAQ       (R8)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       32(AX), R12
-	PREFETCHT0 (R11)(R12*8)
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K1
-	VMOVUPD.Z  (DI)(R9*8), K1, Z0
-	VMOVUPD.Z  (SI)(R9*8), K1, Z1
-	VADDPD     Z0, Z1, Z0
-	VMOVDQU64  Z0, K1, (R8)(R9*8)
-	MOVQ       R10, R9
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x03, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*8)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VADDPD      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+	MOVQ        R10, R9
 
 l5:
 	MOVQ 32(AX), R10
@@ -988,7 +988,7 @@ l5:
 	JG   l6
 
 l7:
-	VMOVUPD  (SI)(R9*8), Z0
+	VMOVUPS  (SI)(R9*8), Z0
 	VADDPD   (DI)(R9*8), Z0, Z0
 	VMOVNTDQ Z0, (R8)(R9*8)
 	ADDQ     $+8, R9
@@ -1004,7 +1004,7 @@ l3:
 	JG   l8
 
 l9:
-	VMOVUPD (SI)(R9*8), Z0
+	VMOVUPS (SI)(R9*8), Z0
 	VADDPD  (DI)(R9*8), Z0, Z0
 	VMOVUPS Z0, (R8)(R9*8)
 	ADDQ    $+8, R9
@@ -1012,16 +1012,16 @@ l9:
 	JLE     l9
 
 l8:
-	MOVQ      32(AX), R10
-	SUBQ      R9, R10
-	JZ        l10
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPD.Z (DI)(R9*8), K1, Z0
-	VMOVUPD.Z (SI)(R9*8), K1, Z1
-	VADDPD    Z0, Z1, Z0
-	VMOVDQU64 Z0, K1, (R8)(R9*8)
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VADDPD      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
 
 l10:
 	ADDQ $+1, DX
@@ -1046,38 +1046,38 @@ TEXT ·subFloat64AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      88(CX), DI
-	ADDQ       80(CX), DI
-	MOVQ       DX, R8
-	IMULQ      8(CX), R8
-	ADDQ       (CX), R8
-	MOVQ       $+0, R9
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       R8, R10
-	NEGQ       R10
-	ANDQ       $+63, R10
-	JZ         l5
-	SHRQ       $0x03, R10
-	CMPQ       R10, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R11
-	LEAQ       (R8)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       32(AX), R12
-	PREFETCHT0 (R11)(R12*8)
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K1
-	VMOVUPD.Z  (DI)(R9*8), K1, Z0
-	VMOVUPD.Z  (SI)(R9*8), K1, Z1
-	VSUBPD     Z0, Z1, Z0
-	VMOVDQU64  Z0, K1, (R8)(R9*8)
-	MOVQ       R10, R9
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x03, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*8)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VSUBPD      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+	MOVQ        R10, R9
 
 l5:
 	MOVQ 32(AX), R10
@@ -1086,7 +1086,7 @@ l5:
 	JG   l6
 
 l7:
-	VMOVUPD  (SI)(R9*8), Z0
+	VMOVUPS  (SI)(R9*8), Z0
 	VSUBPD   (DI)(R9*8), Z0, Z0
 	VMOVNTDQ Z0, (R8)(R9*8)
 	ADDQ     $+8, R9
@@ -1102,7 +1102,7 @@ l3:
 	JG   l8
 
 l9:
-	VMOVUPD (SI)(R9*8), Z0
+	VMOVUPS (SI)(R9*8), Z0
 	VSUBPD  (DI)(R9*8), Z0, Z0
 	VMOVUPS Z0, (R8)(R9*8)
 	ADDQ    $+8, R9
@@ -1110,16 +1110,16 @@ l9:
 	JLE     l9
 
 l8:
-	MOVQ      32(AX), R10
-	SUBQ      R9, R10
-	JZ        l10
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPD.Z (DI)(R9*8), K1, Z0
-	VMOVUPD.Z (SI)(R9*8), K1, Z1
-	VSUBPD    Z0, Z1, Z0
-	VMOVDQU64 Z0, K1, (R8)(R9*8)
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VSUBPD      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
 
 l10:
 	ADDQ $+1, DX
@@ -1144,38 +1144,38 @@ TEXT ·mulFloat64AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      88(CX), DI
-	ADDQ       80(CX), DI
-	MOVQ       DX, R8
-	IMULQ      8(CX), R8
-	ADDQ       (CX), R8
-	MOVQ       $+0, R9
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       R8, R10
-	NEGQ       R10
-	ANDQ       $+63, R10
-	JZ         l5
-	SHRQ       $0x03, R10
-	CMPQ       R10, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R11
-	LEAQ       (R8)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       32(AX), R12
-	PREFETCHT0 (R11)(R12*8)
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K1
-	VMOVUPD.Z  (DI)(R9*8), K1, Z0
-	VMOVUPD.Z  (SI)(R9*8), K1, Z1
-	VMULPD     Z0, Z1, Z0
-	VMOVDQU64  Z0, K1, (R8)(R9*8)
-	MOVQ       R10, R9
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x03, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*8)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VMULPD      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+	MOVQ        R10, R9
 
 l5:
 	MOVQ 32(AX), R10
@@ -1184,7 +1184,7 @@ l5:
 	JG   l6
 
 l7:
-	VMOVUPD  (SI)(R9*8), Z0
+	VMOVUPS  (SI)(R9*8), Z0
 	VMULPD   (DI)(R9*8), Z0, Z0
 	VMOVNTDQ Z0, (R8)(R9*8)
 	ADDQ     $+8, R9
@@ -1200,7 +1200,7 @@ l3:
 	JG   l8
 
 l9:
-	VMOVUPD (SI)(R9*8), Z0
+	VMOVUPS (SI)(R9*8), Z0
 	VMULPD  (DI)(R9*8), Z0, Z0
 	VMOVUPS Z0, (R8)(R9*8)
 	ADDQ    $+8, R9
@@ -1208,16 +1208,16 @@ l9:
 	JLE     l9
 
 l8:
-	MOVQ      32(AX), R10
-	SUBQ      R9, R10
-	JZ        l10
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPD.Z (DI)(R9*8), K1, Z0
-	VMOVUPD.Z (SI)(R9*8), K1, Z1
-	VMULPD    Z0, Z1, Z0
-	VMOVDQU64 Z0, K1, (R8)(R9*8)
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VMULPD      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
 
 l10:
 	ADDQ $+1, DX
@@ -1242,38 +1242,38 @@ TEXT ·divFloat64AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      88(CX), DI
-	ADDQ       80(CX), DI
-	MOVQ       DX, R8
-	IMULQ      8(CX), R8
-	ADDQ       (CX), R8
-	MOVQ       $+0, R9
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       R8, R10
-	NEGQ       R10
-	ANDQ       $+63, R10
-	JZ         l5
-	SHRQ       $0x03, R10
-	CMPQ       R10, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R11
-	LEAQ       (R8)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       32(AX), R12
-	PREFETCHT0 (R11)(R12*8)
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVQ      R11, K1
-	VMOVUPD.Z  (DI)(R9*8), K1, Z0
-	VMOVUPD.Z  (SI)(R9*8), K1, Z1
-	VDIVPD     Z0, Z1, Z0
-	VMOVDQU64  Z0, K1, (R8)(R9*8)
-	MOVQ       R10, R9
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x03, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*8)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VDIVPD      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+	MOVQ        R10, R9
 
 l5:
 	MOVQ 32(AX), R10
@@ -1282,7 +1282,7 @@ l5:
 	JG   l6
 
 l7:
-	VMOVUPD  (SI)(R9*8), Z0
+	VMOVUPS  (SI)(R9*8), Z0
 	VDIVPD   (DI)(R9*8), Z0, Z0
 	VMOVNTDQ Z0, (R8)(R9*8)
 	ADDQ     $+8, R9
@@ -1298,7 +1298,7 @@ l3:
 	JG   l8
 
 l9:
-	VMOVUPD (SI)(R9*8), Z0
+	VMOVUPS (SI)(R9*8), Z0
 	VDIVPD  (DI)(R9*8), Z0, Z0
 	VMOVUPS Z0, (R8)(R9*8)
 	ADDQ    $+8, R9
@@ -1306,16 +1306,16 @@ l9:
 	JLE     l9
 
 l8:
-	MOVQ      32(AX), R10
-	SUBQ      R9, R10
-	JZ        l10
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVQ     R11, K1
-	VMOVUPD.Z (DI)(R9*8), K1, Z0
-	VMOVUPD.Z (SI)(R9*8), K1, Z1
-	VDIVPD    Z0, Z1, Z0
-	VMOVDQU64 Z0, K1, (R8)(R9*8)
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VDIVPD      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
 
 l10:
 	ADDQ $+1, DX
@@ -1372,7 +1372,7 @@ l2:
 	IMULQ        48(CX), R10
 	ADDQ         40(CX), R10
 	VBROADCASTSD 64(CX), Z0
-	VMOVUPD.Z    (R10)(R8*8), K1, Z1
+	VMOVDQU64.Z  (R10)(R8*8), K1, Z1
 	VMULPD       Z1, Z0, Z0
 	MOVQ         (AX), R10
 	IMUL3Q       $0x00000028, 8(AX), R11
@@ -1387,7 +1387,7 @@ l7:
 	IMULQ        8(R10), R12
 	ADDQ         (R10), R12
 	VBROADCASTSD 24(R10), Z1
-	VMOVUPD.Z    (R12)(R8*8), K1, Z2
+	VMOVDQU64.Z  (R12)(R8*8), K1, Z2
 	VMULPD       Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
 	ADDQ         $+40, R10
@@ -1672,7 +1672,7 @@ l28:
 	IMULQ        48(CX), DI
 	ADDQ         40(CX), DI
 	VBROADCASTSD 64(CX), Z0
-	VMOVUPD.Z    (DI)(R8*8), K1, Z1
+	VMOVDQU64.Z  (DI)(R8*8), K1, Z1
 	VMULPD       Z1, Z0, Z0
 	MOVQ         (AX), DI
 	IMUL3Q       $0x00000028, 8(AX), R9
@@ -1687,7 +1687,7 @@ l34:
 	IMULQ        8(DI), R10
 	ADDQ         (DI), R10
 	VBROADCASTSD 24(DI), Z1
-	VMOVUPD.Z    (R10)(R8*8), K1, Z2
+	VMOVDQU64.Z  (R10)(R8*8), K1, Z2
 	VMULPD       Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
 	ADDQ         $+40, DI
@@ -1733,8 +1733,8 @@ l3:
 	JG    l4
 
 l5:
-	VMOVUPD (SI)(R8*8), Z0
-	VMOVUPD (DI)(R8*8), Z1
+	VMOVUPS (SI)(R8*8), Z0
+	VMOVUPS (DI)(R8*8), Z1
 	VCMPPD  $0x00, Z1, Z0, K1
 	KMOVW   K1, R10
 	CMPL    R10, $0x000000ff
@@ -1744,18 +1744,18 @@ l5:
 	JLE     l5
 
 l4:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l6
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	VMOVUPD.Z (SI)(R8*8), K1, Z0
-	VMOVUPD.Z (DI)(R8*8), K1, Z1
-	VCMPPD    $0x00, Z1, Z0, K1
-	KMOVW     K1, SI
-	CMPL      SI, $0x000000ff
-	JNE       l1
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l6
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z0
+	VMOVDQU64.Z (DI)(R8*8), K1, Z1
+	VCMPPD      $0x00, Z1, Z0, K1
+	KMOVW       K1, SI
+	CMPL        SI, $0x000000ff
+	JNE         l1
 
 l6:
 	ADDQ $+1, DX
@@ -1807,8 +1807,8 @@ l3:
 	JG    l4
 
 l5:
-	VMOVUPD (SI)(R8*8), Z4
-	VMOVUPD (DI)(R8*8), Z5
+	VMOVUPS (SI)(R8*8), Z4
+	VMOVUPS (DI)(R8*8), Z5
 	VCMPPD  $0x00, Z5, Z4, K1
 	KMOVW   K1, R10
 	VSUBPD  Z5, Z4, Z4
@@ -1829,29 +1829,29 @@ l5:
 	JLE     l5
 
 l4:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l6
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	VMOVUPD.Z (SI)(R8*8), K1, Z4
-	VMOVUPD.Z (DI)(R8*8), K1, Z5
-	VCMPPD    $0x00, Z5, Z4, K1
-	KMOVW     K1, SI
-	VSUBPD    Z5, Z4, Z4
-	VANDNPS   Z4, Z2, Z4
-	VANDNPS   Z5, Z2, Z5
-	VMULPD    Z1, Z5, Z5
-	VADDPD    Z0, Z5, Z5
-	VCMPPD    $0x12, Z5, Z4, K1
-	KMOVW     K1, DI
-	VCMPPD    $0x11, Z3, Z4, K1
-	KMOVW     K1, R8
-	ANDL      R8, DI
-	ORL       DI, SI
-	CMPL      SI, $0x000000ff
-	JNE       l1
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l6
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z4
+	VMOVDQU64.Z (DI)(R8*8), K1, Z5
+	VCMPPD      $0x00, Z5, Z4, K1
+	KMOVW       K1, SI
+	VSUBPD      Z5, Z4, Z4
+	VANDNPS     Z4, Z2, Z4
+	VANDNPS     Z5, Z2, Z5
+	VMULPD      Z1, Z5, Z5
+	VADDPD      Z0, Z5, Z5
+	VCMPPD      $0x12, Z5, Z4, K1
+	KMOVW       K1, DI
+	VCMPPD      $0x11, Z3, Z4, K1
+	KMOVW       K1, R8
+	ANDL        R8, DI
+	ORL         DI, SI
+	CMPL        SI, $0x000000ff
+	JNE         l1
 
 l6:
 	ADDQ $+1, DX
@@ -1925,10 +1925,10 @@ l2:
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
 	VBROADCASTSD 144(CX), Z1
-	VMOVUPD.Z    (R11)(R9*8), K1, Z2
+	VMOVDQU64.Z  (R11)(R9*8), K1, Z2
 	VMULPD       Z2, Z0, Z3
 	VMULPD       Z2, Z1, Z1
-	VMOVUPD.Z    (R12)(R9*8), K1, Z2
+	VMOVDQU64.Z  (R12)(R9*8), K1, Z2
 	VMULPD       Z2, Z0, Z0
 	VADDPD       Z1, Z0, Z0
 	MOVQ         (AX), R11
@@ -1948,11 +1948,11 @@ l7:
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
 	VBROADCASTSD 64(R11), Z2
-	VMOVUPD.Z    (R13)(R9*8), K1, Z4
+	VMOVDQU64.Z  (R13)(R9*8), K1, Z4
 	VMULPD       Z4, Z1, Z5
 	VADDPD       Z5, Z3, Z3
 	VMULPD       Z4, Z2, Z2
-	VMOVUPD.Z    (R14)(R9*8), K1, Z4
+	VMOVDQU64.Z  (R14)(R9*8), K1, Z4
 	VMULPD       Z4, Z1, Z1
 	VADDPD       Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
@@ -1991,22 +1991,22 @@ l9:
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
 	VBROADCASTSD 144(CX), Z1
-	VMOVUPD      (R11)(R9*8), Z2
+	VMOVUPS      (R11)(R9*8), Z2
 	VMULPD       Z2, Z0, Z3
 	VMULPD       Z2, Z1, Z2
 	VMULPD       (R12)(R9*8), Z0, Z4
 	VADDPD       Z2, Z4, Z2
-	VMOVUPD      64(R11)(R9*8), Z4
+	VMOVUPS      64(R11)(R9*8), Z4
 	VMULPD       Z4, Z0, Z5
 	VMULPD       Z4, Z1, Z4
 	VMULPD       64(R12)(R9*8), Z0, Z6
 	VADDPD       Z4, Z6, Z4
-	VMOVUPD      128(R11)(R9*8), Z6
+	VMOVUPS      128(R11)(R9*8), Z6
 	VMULPD       Z6, Z0, Z7
 	VMULPD       Z6, Z1, Z6
 	VMULPD       128(R12)(R9*8), Z0, Z8
 	VADDPD       Z6, Z8, Z6
-	VMOVUPD      192(R11)(R9*8), Z8
+	VMOVUPS      192(R11)(R9*8), Z8
 	VMULPD       Z8, Z0, Z9
 	VMULPD       Z8, Z1, Z1
 	VMULPD       192(R12)(R9*8), Z0, Z0
@@ -2028,28 +2028,28 @@ l11:
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
 	VBROADCASTSD 64(R11), Z8
-	VMOVUPD      (R13)(R9*8), Z10
+	VMOVUPS      (R13)(R9*8), Z10
 	VMULPD       Z10, Z1, Z11
 	VADDPD       Z11, Z3, Z3
 	VMULPD       Z10, Z8, Z10
 	VMULPD       (R14)(R9*8), Z1, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z2, Z2
-	VMOVUPD      64(R13)(R9*8), Z10
+	VMOVUPS      64(R13)(R9*8), Z10
 	VMULPD       Z10, Z1, Z11
 	VADDPD       Z11, Z5, Z5
 	VMULPD       Z10, Z8, Z10
 	VMULPD       64(R14)(R9*8), Z1, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z4, Z4
-	VMOVUPD      128(R13)(R9*8), Z10
+	VMOVUPS      128(R13)(R9*8), Z10
 	VMULPD       Z10, Z1, Z11
 	VADDPD       Z11, Z7, Z7
 	VMULPD       Z10, Z8, Z10
 	VMULPD       128(R14)(R9*8), Z1, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z6, Z6
-	VMOVUPD      192(R13)(R9*8), Z10
+	VMOVUPS      192(R13)(R9*8), Z10
 	VMULPD       Z10, Z1, Z11
 	VADDPD       Z11, Z9, Z9
 	VMULPD       Z10, Z8, Z8
@@ -2095,12 +2095,12 @@ l13:
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
 	VBROADCASTSD 144(CX), Z1
-	VMOVUPD      (R11)(R9*8), Z2
+	VMOVUPS      (R11)(R9*8), Z2
 	VMULPD       Z2, Z0, Z3
 	VMULPD       Z2, Z1, Z2
 	VMULPD       (R12)(R9*8), Z0, Z4
 	VADDPD       Z2, Z4, Z2
-	VMOVUPD      64(R11)(R9*8), Z4
+	VMOVUPS      64(R11)(R9*8), Z4
 	VMULPD       Z4, Z0, Z5
 	VMULPD       Z4, Z1, Z1
 	VMULPD       64(R12)(R9*8), Z0, Z0
@@ -2122,14 +2122,14 @@ l15:
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
 	VBROADCASTSD 64(R11), Z4
-	VMOVUPD      (R13)(R9*8), Z6
+	VMOVUPS      (R13)(R9*8), Z6
 	VMULPD       Z6, Z1, Z7
 	VADDPD       Z7, Z3, Z3
 	VMULPD       Z6, Z4, Z6
 	VMULPD       (R14)(R9*8), Z1, Z7
 	VADDPD       Z6, Z7, Z6
 	VADDPD       Z6, Z2, Z2
-	VMOVUPD      64(R13)(R9*8), Z6
+	VMOVUPS      64(R13)(R9*8), Z6
 	VMULPD       Z6, Z1, Z7
 	VADDPD       Z7, Z5, Z5
 	VMULPD       Z6, Z4, Z4
@@ -2169,7 +2169,7 @@ l17:
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
 	VBROADCASTSD 144(CX), Z1
-	VMOVUPD      (R11)(R9*8), Z2
+	VMOVUPS      (R11)(R9*8), Z2
 	VMULPD       Z2, Z0, Z3
 	VMULPD       Z2, Z1, Z1
 	VMULPD       (R12)(R9*8), Z0, Z0
@@ -2191,7 +2191,7 @@ l19:
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
 	VBROADCASTSD 64(R11), Z2
-	VMOVUPD      (R13)(R9*8), Z4
+	VMOVUPS      (R13)(R9*8), Z4
 	VMULPD       Z4, Z1, Z5
 	VADDPD       Z5, Z3, Z3
 	VMULPD       Z4, Z2, Z2
@@ -2229,22 +2229,22 @@ l21:
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
 	VBROADCASTSD 144(CX), Z1
-	VMOVUPD      (R8)(R9*8), Z2
+	VMOVUPS      (R8)(R9*8), Z2
 	VMULPD       Z2, Z0, Z3
 	VMULPD       Z2, Z1, Z2
 	VMULPD       (R10)(R9*8), Z0, Z4
 	VADDPD       Z2, Z4, Z2
-	VMOVUPD      64(R8)(R9*8), Z4
+	VMOVUPS      64(R8)(R9*8), Z4
 	VMULPD       Z4, Z0, Z5
 	VMULPD       Z4, Z1, Z4
 	VMULPD       64(R10)(R9*8), Z0, Z6
 	VADDPD       Z4, Z6, Z4
-	VMOVUPD      128(R8)(R9*8), Z6
+	VMOVUPS      128(R8)(R9*8), Z6
 	VMULPD       Z6, Z0, Z7
 	VMULPD       Z6, Z1, Z6
 	VMULPD       128(R10)(R9*8), Z0, Z8
 	VADDPD       Z6, Z8, Z6
-	VMOVUPD      192(R8)(R9*8), Z8
+	VMOVUPS      192(R8)(R9*8), Z8
 	VMULPD       Z8, Z0, Z9
 	VMULPD       Z8, Z1, Z1
 	VMULPD       192(R10)(R9*8), Z0, Z0
@@ -2266,28 +2266,28 @@ l23:
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
 	VBROADCASTSD 64(R8), Z8
-	VMOVUPD      (R11)(R9*8), Z10
+	VMOVUPS      (R11)(R9*8), Z10
 	VMULPD       Z10, Z1, Z11
 	VADDPD       Z11, Z3, Z3
 	VMULPD       Z10, Z8, Z10
 	VMULPD       (R12)(R9*8), Z1, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z2, Z2
-	VMOVUPD      64(R11)(R9*8), Z10
+	VMOVUPS      64(R11)(R9*8), Z10
 	VMULPD       Z10, Z1, Z11
 	VADDPD       Z11, Z5, Z5
 	VMULPD       Z10, Z8, Z10
 	VMULPD       64(R12)(R9*8), Z1, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z4, Z4
-	VMOVUPD      128(R11)(R9*8), Z10
+	VMOVUPS      128(R11)(R9*8), Z10
 	VMULPD       Z10, Z1, Z11
 	VADDPD       Z11, Z7, Z7
 	VMULPD       Z10, Z8, Z10
 	VMULPD       128(R12)(R9*8), Z1, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z6, Z6
-	VMOVUPD      192(R11)(R9*8), Z10
+	VMOVUPS      192(R11)(R9*8), Z10
 	VMULPD       Z10, Z1, Z11
 	VADDPD       Z11, Z9, Z9
 	VMULPD       Z10, Z8, Z8
@@ -2329,12 +2329,12 @@ l25:
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
 	VBROADCASTSD 144(CX), Z1
-	VMOVUPD      (R8)(R9*8), Z2
+	VMOVUPS      (R8)(R9*8), Z2
 	VMULPD       Z2, Z0, Z3
 	VMULPD       Z2, Z1, Z2
 	VMULPD       (R10)(R9*8), Z0, Z4
 	VADDPD       Z2, Z4, Z2
-	VMOVUPD      64(R8)(R9*8), Z4
+	VMOVUPS      64(R8)(R9*8), Z4
 	VMULPD       Z4, Z0, Z5
 	VMULPD       Z4, Z1, Z1
 	VMULPD       64(R10)(R9*8), Z0, Z0
@@ -2356,14 +2356,14 @@ l27:
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
 	VBROADCASTSD 64(R8), Z4
-	VMOVUPD      (R11)(R9*8), Z6
+	VMOVUPS      (R11)(R9*8), Z6
 	VMULPD       Z6, Z1, Z7
 	VADDPD       Z7, Z3, Z3
 	VMULPD       Z6, Z4, Z6
 	VMULPD       (R12)(R9*8), Z1, Z7
 	VADDPD       Z6, Z7, Z6
 	VADDPD       Z6, Z2, Z2
-	VMOVUPD      64(R11)(R9*8), Z6
+	VMOVUPS      64(R11)(R9*8), Z6
 	VMULPD       Z6, Z1, Z7
 	VADDPD       Z7, Z5, Z5
 	VMULPD       Z6, Z4, Z4
@@ -2401,7 +2401,7 @@ l29:
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
 	VBROADCASTSD 144(CX), Z1
-	VMOVUPD      (R8)(R9*8), Z2
+	VMOVUPS      (R8)(R9*8), Z2
 	VMULPD       Z2, Z0, Z3
 	VMULPD       Z2, Z1, Z1
 	VMULPD       (R10)(R9*8), Z0, Z0
@@ -2423,7 +2423,7 @@ l31:
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
 	VBROADCASTSD 64(R8), Z2
-	VMOVUPD      (R11)(R9*8), Z4
+	VMOVUPS      (R11)(R9*8), Z4
 	VMULPD       Z4, Z1, Z5
 	VADDPD       Z5, Z3, Z3
 	VMULPD       Z4, Z2, Z2
@@ -2459,10 +2459,10 @@ l28:
 	IMULQ        128(CX), R8
 	ADDQ         120(CX), R8
 	VBROADCASTSD 144(CX), Z1
-	VMOVUPD.Z    (DI)(R9*8), K1, Z2
+	VMOVDQU64.Z  (DI)(R9*8), K1, Z2
 	VMULPD       Z2, Z0, Z3
 	VMULPD       Z2, Z1, Z1
-	VMOVUPD.Z    (R8)(R9*8), K1, Z2
+	VMOVDQU64.Z  (R8)(R9*8), K1, Z2
 	VMULPD       Z2, Z0, Z0
 	VADDPD       Z1, Z0, Z0
 	MOVQ         (AX), DI
@@ -2482,11 +2482,11 @@ l34:
 	IMULQ        48(DI), R11
 	ADDQ         40(DI), R11
 	VBROADCASTSD 64(DI), Z2
-	VMOVUPD.Z    (R10)(R9*8), K1, Z4
+	VMOVDQU64.Z  (R10)(R9*8), K1, Z4
 	VMULPD       Z4, Z1, Z5
 	VADDPD       Z5, Z3, Z3
 	VMULPD       Z4, Z2, Z2
-	VMOVUPD.Z    (R11)(R9*8), K1, Z4
+	VMOVDQU64.Z  (R11)(R9*8), K1, Z4
 	VMULPD       Z4, Z1, Z1
 	VADDPD       Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
@@ -2502,6 +2502,1574 @@ l33:
 	VMOVDQU64 Z3, K1, (SI)(R9*8)
 
 l32:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addInt8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·addInt8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ       DX, SI
+	IMULQ      48(CX), SI
+	ADDQ       40(CX), SI
+	MOVQ       DX, DI
+	IMULQ      88(CX), DI
+	ADDQ       80(CX), DI
+	MOVQ       DX, R8
+	IMULQ      8(CX), R8
+	ADDQ       (CX), R8
+	MOVQ       $+0, R9
+	CMPB       40(AX), $0x00
+	JE         l3
+	MOVQ       R8, R10
+	NEGQ       R10
+	ANDQ       $+63, R10
+	JZ         l5
+	SHRQ       $0x00, R10
+	CMPQ       R10, 32(AX)
+	JGE        l4
+	MOVQ       8(CX), R11
+	LEAQ       (R8)(R11*4), R11
+	PREFETCHT0 (R11)
+	MOVQ       32(AX), R12
+	PREFETCHT0 (R11)(R12*1)
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (DI)(R9*1), K1, Z0
+	VMOVDQU8.Z (SI)(R9*1), K1, Z1
+	VPADDB     Z0, Z1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R9*1)
+	MOVQ       R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+64, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*1), Z0
+	VPADDB   (DI)(R9*1), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*1)
+	ADDQ     $+64, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+64, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*1), Z0
+	VPADDB  (DI)(R9*1), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ       32(AX), R10
+	SUBQ       R9, R10
+	JZ         l10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (DI)(R9*1), K1, Z0
+	VMOVDQU8.Z (SI)(R9*1), K1, Z1
+	VPADDB     Z0, Z1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R9*1)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subInt8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·subInt8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ       DX, SI
+	IMULQ      48(CX), SI
+	ADDQ       40(CX), SI
+	MOVQ       DX, DI
+	IMULQ      88(CX), DI
+	ADDQ       80(CX), DI
+	MOVQ       DX, R8
+	IMULQ      8(CX), R8
+	ADDQ       (CX), R8
+	MOVQ       $+0, R9
+	CMPB       40(AX), $0x00
+	JE         l3
+	MOVQ       R8, R10
+	NEGQ       R10
+	ANDQ       $+63, R10
+	JZ         l5
+	SHRQ       $0x00, R10
+	CMPQ       R10, 32(AX)
+	JGE        l4
+	MOVQ       8(CX), R11
+	LEAQ       (R8)(R11*4), R11
+	PREFETCHT0 (R11)
+	MOVQ       32(AX), R12
+	PREFETCHT0 (R11)(R12*1)
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (DI)(R9*1), K1, Z0
+	VMOVDQU8.Z (SI)(R9*1), K1, Z1
+	VPSUBB     Z0, Z1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R9*1)
+	MOVQ       R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+64, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*1), Z0
+	VPSUBB   (DI)(R9*1), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*1)
+	ADDQ     $+64, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+64, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*1), Z0
+	VPSUBB  (DI)(R9*1), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ       32(AX), R10
+	SUBQ       R9, R10
+	JZ         l10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (DI)(R9*1), K1, Z0
+	VMOVDQU8.Z (SI)(R9*1), K1, Z1
+	VPSUBB     Z0, Z1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R9*1)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addUint8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·addUint8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ       DX, SI
+	IMULQ      48(CX), SI
+	ADDQ       40(CX), SI
+	MOVQ       DX, DI
+	IMULQ      88(CX), DI
+	ADDQ       80(CX), DI
+	MOVQ       DX, R8
+	IMULQ      8(CX), R8
+	ADDQ       (CX), R8
+	MOVQ       $+0, R9
+	CMPB       40(AX), $0x00
+	JE         l3
+	MOVQ       R8, R10
+	NEGQ       R10
+	ANDQ       $+63, R10
+	JZ         l5
+	SHRQ       $0x00, R10
+	CMPQ       R10, 32(AX)
+	JGE        l4
+	MOVQ       8(CX), R11
+	LEAQ       (R8)(R11*4), R11
+	PREFETCHT0 (R11)
+	MOVQ       32(AX), R12
+	PREFETCHT0 (R11)(R12*1)
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (DI)(R9*1), K1, Z0
+	VMOVDQU8.Z (SI)(R9*1), K1, Z1
+	VPADDB     Z0, Z1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R9*1)
+	MOVQ       R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+64, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*1), Z0
+	VPADDB   (DI)(R9*1), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*1)
+	ADDQ     $+64, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+64, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*1), Z0
+	VPADDB  (DI)(R9*1), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ       32(AX), R10
+	SUBQ       R9, R10
+	JZ         l10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (DI)(R9*1), K1, Z0
+	VMOVDQU8.Z (SI)(R9*1), K1, Z1
+	VPADDB     Z0, Z1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R9*1)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subUint8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·subUint8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ       DX, SI
+	IMULQ      48(CX), SI
+	ADDQ       40(CX), SI
+	MOVQ       DX, DI
+	IMULQ      88(CX), DI
+	ADDQ       80(CX), DI
+	MOVQ       DX, R8
+	IMULQ      8(CX), R8
+	ADDQ       (CX), R8
+	MOVQ       $+0, R9
+	CMPB       40(AX), $0x00
+	JE         l3
+	MOVQ       R8, R10
+	NEGQ       R10
+	ANDQ       $+63, R10
+	JZ         l5
+	SHRQ       $0x00, R10
+	CMPQ       R10, 32(AX)
+	JGE        l4
+	MOVQ       8(CX), R11
+	LEAQ       (R8)(R11*4), R11
+	PREFETCHT0 (R11)
+	MOVQ       32(AX), R12
+	PREFETCHT0 (R11)(R12*1)
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (DI)(R9*1), K1, Z0
+	VMOVDQU8.Z (SI)(R9*1), K1, Z1
+	VPSUBB     Z0, Z1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R9*1)
+	MOVQ       R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+64, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*1), Z0
+	VPSUBB   (DI)(R9*1), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*1)
+	ADDQ     $+64, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+64, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*1), Z0
+	VPSUBB  (DI)(R9*1), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ       32(AX), R10
+	SUBQ       R9, R10
+	JZ         l10
+	MOVQ       $-1, R11
+	BZHIQ      R10, R11, R11
+	KMOVQ      R11, K1
+	VMOVDQU8.Z (DI)(R9*1), K1, Z0
+	VMOVDQU8.Z (SI)(R9*1), K1, Z1
+	VPSUBB     Z0, Z1, Z0
+	VMOVDQU8   Z0, K1, (R8)(R9*1)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addInt16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·addInt16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x01, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*2)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU16.Z (DI)(R9*2), K1, Z0
+	VMOVDQU16.Z (SI)(R9*2), K1, Z1
+	VPADDW      Z0, Z1, Z0
+	VMOVDQU16   Z0, K1, (R8)(R9*2)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*2), Z0
+	VPADDW   (DI)(R9*2), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*2)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*2), Z0
+	VPADDW  (DI)(R9*2), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*2)
+	ADDQ    $+32, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU16.Z (DI)(R9*2), K1, Z0
+	VMOVDQU16.Z (SI)(R9*2), K1, Z1
+	VPADDW      Z0, Z1, Z0
+	VMOVDQU16   Z0, K1, (R8)(R9*2)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subInt16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·subInt16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x01, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*2)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU16.Z (DI)(R9*2), K1, Z0
+	VMOVDQU16.Z (SI)(R9*2), K1, Z1
+	VPSUBW      Z0, Z1, Z0
+	VMOVDQU16   Z0, K1, (R8)(R9*2)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*2), Z0
+	VPSUBW   (DI)(R9*2), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*2)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*2), Z0
+	VPSUBW  (DI)(R9*2), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*2)
+	ADDQ    $+32, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU16.Z (DI)(R9*2), K1, Z0
+	VMOVDQU16.Z (SI)(R9*2), K1, Z1
+	VPSUBW      Z0, Z1, Z0
+	VMOVDQU16   Z0, K1, (R8)(R9*2)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addUint16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·addUint16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x01, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*2)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU16.Z (DI)(R9*2), K1, Z0
+	VMOVDQU16.Z (SI)(R9*2), K1, Z1
+	VPADDW      Z0, Z1, Z0
+	VMOVDQU16   Z0, K1, (R8)(R9*2)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*2), Z0
+	VPADDW   (DI)(R9*2), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*2)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*2), Z0
+	VPADDW  (DI)(R9*2), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*2)
+	ADDQ    $+32, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU16.Z (DI)(R9*2), K1, Z0
+	VMOVDQU16.Z (SI)(R9*2), K1, Z1
+	VPADDW      Z0, Z1, Z0
+	VMOVDQU16   Z0, K1, (R8)(R9*2)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subUint16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·subUint16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x01, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*2)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU16.Z (DI)(R9*2), K1, Z0
+	VMOVDQU16.Z (SI)(R9*2), K1, Z1
+	VPSUBW      Z0, Z1, Z0
+	VMOVDQU16   Z0, K1, (R8)(R9*2)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*2), Z0
+	VPSUBW   (DI)(R9*2), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*2)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*2), Z0
+	VPSUBW  (DI)(R9*2), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*2)
+	ADDQ    $+32, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU16.Z (DI)(R9*2), K1, Z0
+	VMOVDQU16.Z (SI)(R9*2), K1, Z1
+	VPSUBW      Z0, Z1, Z0
+	VMOVDQU16   Z0, K1, (R8)(R9*2)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addInt32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·addInt32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x02, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*4)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VPADDD      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*4), Z0
+	VPADDD   (DI)(R9*4), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*4)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*4), Z0
+	VPADDD  (DI)(R9*4), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*4)
+	ADDQ    $+16, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VPADDD      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subInt32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·subInt32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x02, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*4)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VPSUBD      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*4), Z0
+	VPSUBD   (DI)(R9*4), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*4)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*4), Z0
+	VPSUBD  (DI)(R9*4), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*4)
+	ADDQ    $+16, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VPSUBD      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addUint32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·addUint32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x02, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*4)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VPADDD      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*4), Z0
+	VPADDD   (DI)(R9*4), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*4)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*4), Z0
+	VPADDD  (DI)(R9*4), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*4)
+	ADDQ    $+16, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VPADDD      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subUint32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·subUint32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x02, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*4)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VPSUBD      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*4), Z0
+	VPSUBD   (DI)(R9*4), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*4)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*4), Z0
+	VPSUBD  (DI)(R9*4), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*4)
+	ADDQ    $+16, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU32.Z (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z (SI)(R9*4), K1, Z1
+	VPSUBD      Z0, Z1, Z0
+	VMOVDQU32   Z0, K1, (R8)(R9*4)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·addInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x03, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*8)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VPADDQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*8), Z0
+	VPADDQ   (DI)(R9*8), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*8)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*8), Z0
+	VPADDQ  (DI)(R9*8), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*8)
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VPADDQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·subInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x03, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*8)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VPSUBQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*8), Z0
+	VPSUBQ   (DI)(R9*8), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*8)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*8), Z0
+	VPSUBQ  (DI)(R9*8), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*8)
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VPSUBQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·addUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x03, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*8)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VPADDQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*8), Z0
+	VPADDQ   (DI)(R9*8), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*8)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*8), Z0
+	VPADDQ  (DI)(R9*8), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*8)
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VPADDQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·subUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       88(CX), DI
+	ADDQ        80(CX), DI
+	MOVQ        DX, R8
+	IMULQ       8(CX), R8
+	ADDQ        (CX), R8
+	MOVQ        $+0, R9
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        R8, R10
+	NEGQ        R10
+	ANDQ        $+63, R10
+	JZ          l5
+	SHRQ        $0x03, R10
+	CMPQ        R10, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R11
+	LEAQ        (R8)(R11*4), R11
+	PREFETCHT0  (R11)
+	MOVQ        32(AX), R12
+	PREFETCHT0  (R11)(R12*8)
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VPSUBQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+	MOVQ        R10, R9
+
+l5:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l6
+
+l7:
+	VMOVUPS  (SI)(R9*8), Z0
+	VPSUBQ   (DI)(R9*8), Z0, Z0
+	VMOVNTDQ Z0, (R8)(R9*8)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l8
+
+l9:
+	VMOVUPS (SI)(R9*8), Z0
+	VPSUBQ  (DI)(R9*8), Z0, Z0
+	VMOVUPS Z0, (R8)(R9*8)
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLE     l9
+
+l8:
+	MOVQ        32(AX), R10
+	SUBQ        R9, R10
+	JZ          l10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVQ       R11, K1
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMOVDQU64.Z (SI)(R9*8), K1, Z1
+	VPSUBQ      Z0, Z1, Z0
+	VMOVDQU64   Z0, K1, (R8)(R9*8)
+
+l10:
 	ADDQ $+1, DX
 	CMPQ DX, BX
 	JLE  l2
@@ -3240,7 +4808,7 @@ l2:
 	JG    l5
 
 l6:
-	VMOVUPD  (SI)(R9*8), Y0
+	VMOVUPS  (SI)(R9*8), Y0
 	VADDPD   (DI)(R9*8), Y0, Y0
 	VMOVNTDQ Y0, (R8)(R9*8)
 	ADDQ     $+4, R9
@@ -3256,7 +4824,7 @@ l3:
 	JG   l7
 
 l8:
-	VMOVUPD (SI)(R9*8), Y0
+	VMOVUPS (SI)(R9*8), Y0
 	VADDPD  (DI)(R9*8), Y0, Y0
 	VMOVUPS Y0, (R8)(R9*8)
 	ADDQ    $+4, R9
@@ -3308,7 +4876,7 @@ l2:
 	JG    l5
 
 l6:
-	VMOVUPD  (SI)(R9*8), Y0
+	VMOVUPS  (SI)(R9*8), Y0
 	VSUBPD   (DI)(R9*8), Y0, Y0
 	VMOVNTDQ Y0, (R8)(R9*8)
 	ADDQ     $+4, R9
@@ -3324,7 +4892,7 @@ l3:
 	JG   l7
 
 l8:
-	VMOVUPD (SI)(R9*8), Y0
+	VMOVUPS (SI)(R9*8), Y0
 	VSUBPD  (DI)(R9*8), Y0, Y0
 	VMOVUPS Y0, (R8)(R9*8)
 	ADDQ    $+4, R9
@@ -3376,7 +4944,7 @@ l2:
 	JG    l5
 
 l6:
-	VMOVUPD  (SI)(R9*8), Y0
+	VMOVUPS  (SI)(R9*8), Y0
 	VMULPD   (DI)(R9*8), Y0, Y0
 	VMOVNTDQ Y0, (R8)(R9*8)
 	ADDQ     $+4, R9
@@ -3392,7 +4960,7 @@ l3:
 	JG   l7
 
 l8:
-	VMOVUPD (SI)(R9*8), Y0
+	VMOVUPS (SI)(R9*8), Y0
 	VMULPD  (DI)(R9*8), Y0, Y0
 	VMOVUPS Y0, (R8)(R9*8)
 	ADDQ    $+4, R9
@@ -3444,7 +5012,7 @@ l2:
 	JG    l5
 
 l6:
-	VMOVUPD  (SI)(R9*8), Y0
+	VMOVUPS  (SI)(R9*8), Y0
 	VDIVPD   (DI)(R9*8), Y0, Y0
 	VMOVNTDQ Y0, (R8)(R9*8)
 	ADDQ     $+4, R9
@@ -3460,7 +5028,7 @@ l3:
 	JG   l7
 
 l8:
-	VMOVUPD (SI)(R9*8), Y0
+	VMOVUPS (SI)(R9*8), Y0
 	VDIVPD  (DI)(R9*8), Y0, Y0
 	VMOVUPS Y0, (R8)(R9*8)
 	ADDQ    $+4, R9
@@ -3802,8 +5370,8 @@ l3:
 	JG    l4
 
 l5:
-	VMOVUPD   (SI)(R8*8), Y0
-	VMOVUPD   (DI)(R8*8), Y1
+	VMOVUPS   (SI)(R8*8), Y0
+	VMOVUPS   (DI)(R8*8), Y1
 	VCMPPD    $0x00, Y1, Y0, Y0
 	VMOVMSKPD Y0, R10
 	CMPL      R10, $0x0000000f
@@ -3862,8 +5430,8 @@ l3:
 	JG    l4
 
 l5:
-	VMOVUPD   (SI)(R8*8), Y4
-	VMOVUPD   (DI)(R8*8), Y5
+	VMOVUPS   (SI)(R8*8), Y4
+	VMOVUPS   (DI)(R8*8), Y5
 	VCMPPD    $0x00, Y5, Y4, Y6
 	VMOVMSKPD Y6, R10
 	VSUBPD    Y5, Y4, Y4
@@ -3954,22 +5522,22 @@ l6:
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
 	VBROADCASTSD 144(CX), Y1
-	VMOVUPD      (R11)(R9*8), Y2
+	VMOVUPS      (R11)(R9*8), Y2
 	VMULPD       Y2, Y0, Y3
 	VMULPD       Y2, Y1, Y2
 	VMULPD       (R12)(R9*8), Y0, Y4
 	VADDPD       Y2, Y4, Y2
-	VMOVUPD      32(R11)(R9*8), Y4
+	VMOVUPS      32(R11)(R9*8), Y4
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y4
 	VMULPD       32(R12)(R9*8), Y0, Y6
 	VADDPD       Y4, Y6, Y4
-	VMOVUPD      64(R11)(R9*8), Y6
+	VMOVUPS      64(R11)(R9*8), Y6
 	VMULPD       Y6, Y0, Y7
 	VMULPD       Y6, Y1, Y6
 	VMULPD       64(R12)(R9*8), Y0, Y8
 	VADDPD       Y6, Y8, Y6
-	VMOVUPD      96(R11)(R9*8), Y8
+	VMOVUPS      96(R11)(R9*8), Y8
 	VMULPD       Y8, Y0, Y9
 	VMULPD       Y8, Y1, Y1
 	VMULPD       96(R12)(R9*8), Y0, Y0
@@ -3991,28 +5559,28 @@ l8:
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
 	VBROADCASTSD 64(R11), Y8
-	VMOVUPD      (R13)(R9*8), Y10
+	VMOVUPS      (R13)(R9*8), Y10
 	VMULPD       Y10, Y1, Y11
 	VADDPD       Y11, Y3, Y3
 	VMULPD       Y10, Y8, Y10
 	VMULPD       (R14)(R9*8), Y1, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y2, Y2
-	VMOVUPD      32(R13)(R9*8), Y10
+	VMOVUPS      32(R13)(R9*8), Y10
 	VMULPD       Y10, Y1, Y11
 	VADDPD       Y11, Y5, Y5
 	VMULPD       Y10, Y8, Y10
 	VMULPD       32(R14)(R9*8), Y1, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y4, Y4
-	VMOVUPD      64(R13)(R9*8), Y10
+	VMOVUPS      64(R13)(R9*8), Y10
 	VMULPD       Y10, Y1, Y11
 	VADDPD       Y11, Y7, Y7
 	VMULPD       Y10, Y8, Y10
 	VMULPD       64(R14)(R9*8), Y1, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y6, Y6
-	VMOVUPD      96(R13)(R9*8), Y10
+	VMOVUPS      96(R13)(R9*8), Y10
 	VMULPD       Y10, Y1, Y11
 	VADDPD       Y11, Y9, Y9
 	VMULPD       Y10, Y8, Y8
@@ -4056,12 +5624,12 @@ l10:
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
 	VBROADCASTSD 144(CX), Y1
-	VMOVUPD      (R11)(R9*8), Y2
+	VMOVUPS      (R11)(R9*8), Y2
 	VMULPD       Y2, Y0, Y3
 	VMULPD       Y2, Y1, Y2
 	VMULPD       (R12)(R9*8), Y0, Y4
 	VADDPD       Y2, Y4, Y2
-	VMOVUPD      32(R11)(R9*8), Y4
+	VMOVUPS      32(R11)(R9*8), Y4
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y1
 	VMULPD       32(R12)(R9*8), Y0, Y0
@@ -4083,14 +5651,14 @@ l12:
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
 	VBROADCASTSD 64(R11), Y4
-	VMOVUPD      (R13)(R9*8), Y6
+	VMOVUPS      (R13)(R9*8), Y6
 	VMULPD       Y6, Y1, Y7
 	VADDPD       Y7, Y3, Y3
 	VMULPD       Y6, Y4, Y6
 	VMULPD       (R14)(R9*8), Y1, Y7
 	VADDPD       Y6, Y7, Y6
 	VADDPD       Y6, Y2, Y2
-	VMOVUPD      32(R13)(R9*8), Y6
+	VMOVUPS      32(R13)(R9*8), Y6
 	VMULPD       Y6, Y1, Y7
 	VADDPD       Y7, Y5, Y5
 	VMULPD       Y6, Y4, Y4
@@ -4130,7 +5698,7 @@ l14:
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
 	VBROADCASTSD 144(CX), Y1
-	VMOVUPD      (R11)(R9*8), Y2
+	VMOVUPS      (R11)(R9*8), Y2
 	VMULPD       Y2, Y0, Y3
 	VMULPD       Y2, Y1, Y1
 	VMULPD       (R12)(R9*8), Y0, Y0
@@ -4152,7 +5720,7 @@ l16:
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
 	VBROADCASTSD 64(R11), Y2
-	VMOVUPD      (R13)(R9*8), Y4
+	VMOVUPS      (R13)(R9*8), Y4
 	VMULPD       Y4, Y1, Y5
 	VADDPD       Y5, Y3, Y3
 	VMULPD       Y4, Y2, Y2
@@ -4190,22 +5758,22 @@ l18:
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
 	VBROADCASTSD 144(CX), Y1
-	VMOVUPD      (R8)(R9*8), Y2
+	VMOVUPS      (R8)(R9*8), Y2
 	VMULPD       Y2, Y0, Y3
 	VMULPD       Y2, Y1, Y2
 	VMULPD       (R10)(R9*8), Y0, Y4
 	VADDPD       Y2, Y4, Y2
-	VMOVUPD      32(R8)(R9*8), Y4
+	VMOVUPS      32(R8)(R9*8), Y4
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y4
 	VMULPD       32(R10)(R9*8), Y0, Y6
 	VADDPD       Y4, Y6, Y4
-	VMOVUPD      64(R8)(R9*8), Y6
+	VMOVUPS      64(R8)(R9*8), Y6
 	VMULPD       Y6, Y0, Y7
 	VMULPD       Y6, Y1, Y6
 	VMULPD       64(R10)(R9*8), Y0, Y8
 	VADDPD       Y6, Y8, Y6
-	VMOVUPD      96(R8)(R9*8), Y8
+	VMOVUPS      96(R8)(R9*8), Y8
 	VMULPD       Y8, Y0, Y9
 	VMULPD       Y8, Y1, Y1
 	VMULPD       96(R10)(R9*8), Y0, Y0
@@ -4227,28 +5795,28 @@ l20:
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
 	VBROADCASTSD 64(R8), Y8
-	VMOVUPD      (R11)(R9*8), Y10
+	VMOVUPS      (R11)(R9*8), Y10
 	VMULPD       Y10, Y1, Y11
 	VADDPD       Y11, Y3, Y3
 	VMULPD       Y10, Y8, Y10
 	VMULPD       (R12)(R9*8), Y1, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y2, Y2
-	VMOVUPD      32(R11)(R9*8), Y10
+	VMOVUPS      32(R11)(R9*8), Y10
 	VMULPD       Y10, Y1, Y11
 	VADDPD       Y11, Y5, Y5
 	VMULPD       Y10, Y8, Y10
 	VMULPD       32(R12)(R9*8), Y1, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y4, Y4
-	VMOVUPD      64(R11)(R9*8), Y10
+	VMOVUPS      64(R11)(R9*8), Y10
 	VMULPD       Y10, Y1, Y11
 	VADDPD       Y11, Y7, Y7
 	VMULPD       Y10, Y8, Y10
 	VMULPD       64(R12)(R9*8), Y1, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y6, Y6
-	VMOVUPD      96(R11)(R9*8), Y10
+	VMOVUPS      96(R11)(R9*8), Y10
 	VMULPD       Y10, Y1, Y11
 	VADDPD       Y11, Y9, Y9
 	VMULPD       Y10, Y8, Y8
@@ -4290,12 +5858,12 @@ l22:
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
 	VBROADCASTSD 144(CX), Y1
-	VMOVUPD      (R8)(R9*8), Y2
+	VMOVUPS      (R8)(R9*8), Y2
 	VMULPD       Y2, Y0, Y3
 	VMULPD       Y2, Y1, Y2
 	VMULPD       (R10)(R9*8), Y0, Y4
 	VADDPD       Y2, Y4, Y2
-	VMOVUPD      32(R8)(R9*8), Y4
+	VMOVUPS      32(R8)(R9*8), Y4
 	VMULPD       Y4, Y0, Y5
 	VMULPD       Y4, Y1, Y1
 	VMULPD       32(R10)(R9*8), Y0, Y0
@@ -4317,14 +5885,14 @@ l24:
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
 	VBROADCASTSD 64(R8), Y4
-	VMOVUPD      (R11)(R9*8), Y6
+	VMOVUPS      (R11)(R9*8), Y6
 	VMULPD       Y6, Y1, Y7
 	VADDPD       Y7, Y3, Y3
 	VMULPD       Y6, Y4, Y6
 	VMULPD       (R12)(R9*8), Y1, Y7
 	VADDPD       Y6, Y7, Y6
 	VADDPD       Y6, Y2, Y2
-	VMOVUPD      32(R11)(R9*8), Y6
+	VMOVUPS      32(R11)(R9*8), Y6
 	VMULPD       Y6, Y1, Y7
 	VADDPD       Y7, Y5, Y5
 	VMULPD       Y6, Y4, Y4
@@ -4362,7 +5930,7 @@ l26:
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
 	VBROADCASTSD 144(CX), Y1
-	VMOVUPD      (R8)(R9*8), Y2
+	VMOVUPS      (R8)(R9*8), Y2
 	VMULPD       Y2, Y0, Y3
 	VMULPD       Y2, Y1, Y1
 	VMULPD       (R10)(R9*8), Y0, Y0
@@ -4384,7 +5952,7 @@ l28:
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
 	VBROADCASTSD 64(R8), Y2
-	VMOVUPD      (R11)(R9*8), Y4
+	VMOVUPS      (R11)(R9*8), Y4
 	VMULPD       Y4, Y1, Y5
 	VADDPD       Y5, Y3, Y3
 	VMULPD       Y4, Y2, Y2
@@ -4406,6 +5974,1094 @@ l27:
 	JLE     l26
 
 l25:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addInt8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·addInt8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+32, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*1), Y0
+	VPADDB   (DI)(R9*1), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*1)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*1), Y0
+	VPADDB  (DI)(R9*1), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subInt8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·subInt8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+32, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*1), Y0
+	VPSUBB   (DI)(R9*1), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*1)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*1), Y0
+	VPSUBB  (DI)(R9*1), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addUint8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·addUint8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+32, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*1), Y0
+	VPADDB   (DI)(R9*1), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*1)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*1), Y0
+	VPADDB  (DI)(R9*1), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subUint8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·subUint8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+32, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*1), Y0
+	VPSUBB   (DI)(R9*1), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*1)
+	ADDQ     $+32, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+32, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*1), Y0
+	VPSUBB  (DI)(R9*1), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addInt16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·addInt16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+16, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*2), Y0
+	VPADDW   (DI)(R9*2), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*2)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*2), Y0
+	VPADDW  (DI)(R9*2), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*2)
+	ADDQ    $+16, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subInt16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·subInt16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+16, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*2), Y0
+	VPSUBW   (DI)(R9*2), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*2)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*2), Y0
+	VPSUBW  (DI)(R9*2), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*2)
+	ADDQ    $+16, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addUint16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·addUint16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+16, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*2), Y0
+	VPADDW   (DI)(R9*2), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*2)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*2), Y0
+	VPADDW  (DI)(R9*2), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*2)
+	ADDQ    $+16, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subUint16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·subUint16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+16, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*2), Y0
+	VPSUBW   (DI)(R9*2), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*2)
+	ADDQ     $+16, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+16, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*2), Y0
+	VPSUBW  (DI)(R9*2), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*2)
+	ADDQ    $+16, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addInt32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·addInt32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+8, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*4), Y0
+	VPADDD   (DI)(R9*4), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*4)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*4), Y0
+	VPADDD  (DI)(R9*4), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*4)
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subInt32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·subInt32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+8, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*4), Y0
+	VPSUBD   (DI)(R9*4), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*4)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*4), Y0
+	VPSUBD  (DI)(R9*4), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*4)
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addUint32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·addUint32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+8, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*4), Y0
+	VPADDD   (DI)(R9*4), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*4)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*4), Y0
+	VPADDD  (DI)(R9*4), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*4)
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subUint32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·subUint32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+8, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*4), Y0
+	VPSUBD   (DI)(R9*4), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*4)
+	ADDQ     $+8, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+8, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*4), Y0
+	VPSUBD  (DI)(R9*4), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*4)
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·addInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+4, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*8), Y0
+	VPADDQ   (DI)(R9*8), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*8)
+	ADDQ     $+4, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+4, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*8), Y0
+	VPADDQ  (DI)(R9*8), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*8)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·subInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+4, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*8), Y0
+	VPSUBQ   (DI)(R9*8), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*8)
+	ADDQ     $+4, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+4, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*8), Y0
+	VPSUBQ  (DI)(R9*8), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*8)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func addUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·addUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+4, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*8), Y0
+	VPADDQ   (DI)(R9*8), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*8)
+	ADDQ     $+4, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+4, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*8), Y0
+	VPADDQ  (DI)(R9*8), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*8)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func subUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·subUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 88(CX), DI
+	ADDQ  80(CX), DI
+	MOVQ  DX, R8
+	IMULQ 8(CX), R8
+	ADDQ  (CX), R8
+	MOVQ  $+0, R9
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  R8, R10
+	NEGQ  R10
+	ANDQ  $+31, R10
+	JNZ   l4
+	MOVQ  32(AX), R10
+	SUBQ  $+4, R10
+	CMPQ  R9, R10
+	JG    l5
+
+l6:
+	VMOVUPS  (SI)(R9*8), Y0
+	VPSUBQ   (DI)(R9*8), Y0, Y0
+	VMOVNTDQ Y0, (R8)(R9*8)
+	ADDQ     $+4, R9
+	CMPQ     R9, R10
+	JLE      l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R10
+	SUBQ $+4, R10
+	CMPQ R9, R10
+	JG   l7
+
+l8:
+	VMOVUPS (SI)(R9*8), Y0
+	VPSUBQ  (DI)(R9*8), Y0, Y0
+	VMOVUPS Y0, (R8)(R9*8)
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLE     l8
+
+l7:
 	ADDQ $+1, DX
 	CMPQ DX, BX
 	JLE  l2

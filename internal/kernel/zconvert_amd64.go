@@ -9,6 +9,18 @@ import "github.com/strided/strided/internal/mem"
 func init() {
 	numerics[mem.Float64].From[mem.Float32].vector[AVX512], numerics[mem.Float64].From[mem.Float32].lanes[AVX512] = convertFloat32ToFloat64AVX512, 1
 	numerics[mem.Float32].From[mem.Float64].vector[AVX512], numerics[mem.Float32].From[mem.Float64].lanes[AVX512] = convertFloat64ToFloat32AVX512, 1
+	numerics[mem.Int64].From[mem.Int8].vector[AVX512], numerics[mem.Int64].From[mem.Int8].lanes[AVX512] = convertInt8ToInt64AVX512, 1
+	numerics[mem.Uint64].From[mem.Int8].vector[AVX512], numerics[mem.Uint64].From[mem.Int8].lanes[AVX512] = convertInt8ToUint64AVX512, 1
+	numerics[mem.Int64].From[mem.Uint8].vector[AVX512], numerics[mem.Int64].From[mem.Uint8].lanes[AVX512] = convertUint8ToInt64AVX512, 1
+	numerics[mem.Uint64].From[mem.Uint8].vector[AVX512], numerics[mem.Uint64].From[mem.Uint8].lanes[AVX512] = convertUint8ToUint64AVX512, 1
+	numerics[mem.Int64].From[mem.Int16].vector[AVX512], numerics[mem.Int64].From[mem.Int16].lanes[AVX512] = convertInt16ToInt64AVX512, 1
+	numerics[mem.Uint64].From[mem.Int16].vector[AVX512], numerics[mem.Uint64].From[mem.Int16].lanes[AVX512] = convertInt16ToUint64AVX512, 1
+	numerics[mem.Int64].From[mem.Uint16].vector[AVX512], numerics[mem.Int64].From[mem.Uint16].lanes[AVX512] = convertUint16ToInt64AVX512, 1
+	numerics[mem.Uint64].From[mem.Uint16].vector[AVX512], numerics[mem.Uint64].From[mem.Uint16].lanes[AVX512] = convertUint16ToUint64AVX512, 1
+	numerics[mem.Int64].From[mem.Int32].vector[AVX512], numerics[mem.Int64].From[mem.Int32].lanes[AVX512] = convertInt32ToInt64AVX512, 1
+	numerics[mem.Uint64].From[mem.Int32].vector[AVX512], numerics[mem.Uint64].From[mem.Int32].lanes[AVX512] = convertInt32ToUint64AVX512, 1
+	numerics[mem.Int64].From[mem.Uint32].vector[AVX512], numerics[mem.Int64].From[mem.Uint32].lanes[AVX512] = convertUint32ToInt64AVX512, 1
+	numerics[mem.Uint64].From[mem.Uint32].vector[AVX512], numerics[mem.Uint64].From[mem.Uint32].lanes[AVX512] = convertUint32ToUint64AVX512, 1
 	numerics[mem.Float32].From[mem.Int8].vector[AVX512], numerics[mem.Float32].From[mem.Int8].lanes[AVX512] = convertInt8ToFloat32AVX512, 1
 	numerics[mem.Int8].From[mem.Float32].vector[AVX512], numerics[mem.Int8].From[mem.Float32].lanes[AVX512] = convertFloat32ToInt8AVX512, 1
 	numerics[mem.Float32].From[mem.Uint8].vector[AVX512], numerics[mem.Float32].From[mem.Uint8].lanes[AVX512] = convertUint8ToFloat32AVX512, 1
@@ -31,6 +43,18 @@ func init() {
 	numerics[mem.Int32].From[mem.Float64].vector[AVX512], numerics[mem.Int32].From[mem.Float64].lanes[AVX512] = convertFloat64ToInt32AVX512, 1
 	numerics[mem.Float64].From[mem.Float32].vector[AVX2], numerics[mem.Float64].From[mem.Float32].lanes[AVX2] = convertFloat32ToFloat64AVX2, 4
 	numerics[mem.Float32].From[mem.Float64].vector[AVX2], numerics[mem.Float32].From[mem.Float64].lanes[AVX2] = convertFloat64ToFloat32AVX2, 4
+	numerics[mem.Int64].From[mem.Int8].vector[AVX2], numerics[mem.Int64].From[mem.Int8].lanes[AVX2] = convertInt8ToInt64AVX2, 4
+	numerics[mem.Uint64].From[mem.Int8].vector[AVX2], numerics[mem.Uint64].From[mem.Int8].lanes[AVX2] = convertInt8ToUint64AVX2, 4
+	numerics[mem.Int64].From[mem.Uint8].vector[AVX2], numerics[mem.Int64].From[mem.Uint8].lanes[AVX2] = convertUint8ToInt64AVX2, 4
+	numerics[mem.Uint64].From[mem.Uint8].vector[AVX2], numerics[mem.Uint64].From[mem.Uint8].lanes[AVX2] = convertUint8ToUint64AVX2, 4
+	numerics[mem.Int64].From[mem.Int16].vector[AVX2], numerics[mem.Int64].From[mem.Int16].lanes[AVX2] = convertInt16ToInt64AVX2, 4
+	numerics[mem.Uint64].From[mem.Int16].vector[AVX2], numerics[mem.Uint64].From[mem.Int16].lanes[AVX2] = convertInt16ToUint64AVX2, 4
+	numerics[mem.Int64].From[mem.Uint16].vector[AVX2], numerics[mem.Int64].From[mem.Uint16].lanes[AVX2] = convertUint16ToInt64AVX2, 4
+	numerics[mem.Uint64].From[mem.Uint16].vector[AVX2], numerics[mem.Uint64].From[mem.Uint16].lanes[AVX2] = convertUint16ToUint64AVX2, 4
+	numerics[mem.Int64].From[mem.Int32].vector[AVX2], numerics[mem.Int64].From[mem.Int32].lanes[AVX2] = convertInt32ToInt64AVX2, 4
+	numerics[mem.Uint64].From[mem.Int32].vector[AVX2], numerics[mem.Uint64].From[mem.Int32].lanes[AVX2] = convertInt32ToUint64AVX2, 4
+	numerics[mem.Int64].From[mem.Uint32].vector[AVX2], numerics[mem.Int64].From[mem.Uint32].lanes[AVX2] = convertUint32ToInt64AVX2, 4
+	numerics[mem.Uint64].From[mem.Uint32].vector[AVX2], numerics[mem.Uint64].From[mem.Uint32].lanes[AVX2] = convertUint32ToUint64AVX2, 4
 	numerics[mem.Float32].From[mem.Int8].vector[AVX2], numerics[mem.Float32].From[mem.Int8].lanes[AVX2] = convertInt8ToFloat32AVX2, 8
 	numerics[mem.Int8].From[mem.Float32].vector[AVX2], numerics[mem.Int8].From[mem.Float32].lanes[AVX2] = convertFloat32ToInt8AVX2, 8
 	numerics[mem.Float32].From[mem.Uint8].vector[AVX2], numerics[mem.Float32].From[mem.Uint8].lanes[AVX2] = convertUint8ToFloat32AVX2, 8
@@ -62,6 +86,66 @@ func convertFloat32ToFloat64AVX512(p *Panel) bool
 //
 //go:noescape
 func convertFloat64ToFloat32AVX512(p *Panel) bool
+
+// convertInt8ToInt64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertInt8ToInt64AVX512(p *Panel) bool
+
+// convertInt8ToUint64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertInt8ToUint64AVX512(p *Panel) bool
+
+// convertUint8ToInt64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertUint8ToInt64AVX512(p *Panel) bool
+
+// convertUint8ToUint64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertUint8ToUint64AVX512(p *Panel) bool
+
+// convertInt16ToInt64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertInt16ToInt64AVX512(p *Panel) bool
+
+// convertInt16ToUint64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertInt16ToUint64AVX512(p *Panel) bool
+
+// convertUint16ToInt64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertUint16ToInt64AVX512(p *Panel) bool
+
+// convertUint16ToUint64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertUint16ToUint64AVX512(p *Panel) bool
+
+// convertInt32ToInt64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertInt32ToInt64AVX512(p *Panel) bool
+
+// convertInt32ToUint64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertInt32ToUint64AVX512(p *Panel) bool
+
+// convertUint32ToInt64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertUint32ToInt64AVX512(p *Panel) bool
+
+// convertUint32ToUint64AVX512 is one of Numeric.From.
+//
+//go:noescape
+func convertUint32ToUint64AVX512(p *Panel) bool
 
 // convertInt8ToFloat32AVX512 is one of Numeric.From.
 //
@@ -172,6 +256,66 @@ func convertFloat32ToFloat64AVX2(p *Panel) bool
 //
 //go:noescape
 func convertFloat64ToFloat32AVX2(p *Panel) bool
+
+// convertInt8ToInt64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertInt8ToInt64AVX2(p *Panel) bool
+
+// convertInt8ToUint64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertInt8ToUint64AVX2(p *Panel) bool
+
+// convertUint8ToInt64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertUint8ToInt64AVX2(p *Panel) bool
+
+// convertUint8ToUint64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertUint8ToUint64AVX2(p *Panel) bool
+
+// convertInt16ToInt64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertInt16ToInt64AVX2(p *Panel) bool
+
+// convertInt16ToUint64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertInt16ToUint64AVX2(p *Panel) bool
+
+// convertUint16ToInt64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertUint16ToInt64AVX2(p *Panel) bool
+
+// convertUint16ToUint64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertUint16ToUint64AVX2(p *Panel) bool
+
+// convertInt32ToInt64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertInt32ToInt64AVX2(p *Panel) bool
+
+// convertInt32ToUint64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertInt32ToUint64AVX2(p *Panel) bool
+
+// convertUint32ToInt64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertUint32ToInt64AVX2(p *Panel) bool
+
+// convertUint32ToUint64AVX2 is one of Numeric.From.
+//
+//go:noescape
+func convertUint32ToUint64AVX2(p *Panel) bool
 
 // convertInt8ToFloat32AVX2 is one of Numeric.From.
 //

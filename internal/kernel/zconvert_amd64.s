@@ -14,34 +14,34 @@ TEXT ·convertFloat32ToFloat64AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+63, R9
-	JZ         l5
-	SHRQ       $0x03, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*8)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Y0
-	VCVTPS2PD  Y0, Z0
-	VMOVDQU64  Z0, K1, (DI)(R8*8)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Y0
+	VCVTPS2PD   Y0, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -72,15 +72,15 @@ l9:
 	JLE       l9
 
 l8:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l10
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	VMOVUPS.Z (SI)(R8*4), K1, Y0
-	VCVTPS2PD Y0, Z0
-	VMOVDQU64 Z0, K1, (DI)(R8*8)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Y0
+	VCVTPS2PD   Y0, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
 
 l10:
 	ADDQ $+1, DX
@@ -105,34 +105,34 @@ TEXT ·convertFloat64ToFloat32AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+31, R9
-	JZ         l5
-	SHRQ       $0x02, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*4)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z0
-	VCVTPD2PS  Z0, Y0
-	VMOVDQU32  Y0, K1, (DI)(R8*4)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+31, R9
+	JZ          l5
+	SHRQ        $0x02, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*4)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVDQU32   Y0, K1, (DI)(R8*4)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -141,7 +141,7 @@ l5:
 	JG   l6
 
 l7:
-	VMOVUPD   (SI)(R8*8), Z0
+	VMOVUPS   (SI)(R8*8), Z0
 	VCVTPD2PS Z0, Y0
 	VMOVNTDQ  Y0, (DI)(R8*4)
 	ADDQ      $+8, R8
@@ -157,7 +157,7 @@ l3:
 	JG   l8
 
 l9:
-	VMOVUPD   (SI)(R8*8), Z0
+	VMOVUPS   (SI)(R8*8), Z0
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, (DI)(R8*4)
 	ADDQ      $+8, R8
@@ -165,15 +165,1083 @@ l9:
 	JLE       l9
 
 l8:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l10
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	VMOVUPD.Z (SI)(R8*8), K1, Z0
-	VCVTPD2PS Z0, Y0
-	VMOVDQU32 Y0, K1, (DI)(R8*4)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVDQU32   Y0, K1, (DI)(R8*4)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt8ToInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertInt8ToInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXBQ.Z (SI)(R8*1), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVSXBQ (SI)(R8*1), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVSXBQ (SI)(R8*1), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXBQ.Z (SI)(R8*1), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt8ToUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertInt8ToUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXBQ.Z (SI)(R8*1), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVSXBQ (SI)(R8*1), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVSXBQ (SI)(R8*1), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXBQ.Z (SI)(R8*1), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint8ToInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertUint8ToInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXBQ.Z (SI)(R8*1), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVZXBQ (SI)(R8*1), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVZXBQ (SI)(R8*1), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXBQ.Z (SI)(R8*1), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint8ToUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertUint8ToUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXBQ.Z (SI)(R8*1), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVZXBQ (SI)(R8*1), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVZXBQ (SI)(R8*1), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXBQ.Z (SI)(R8*1), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt16ToInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertInt16ToInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXWQ.Z (SI)(R8*2), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVSXWQ (SI)(R8*2), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVSXWQ (SI)(R8*2), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXWQ.Z (SI)(R8*2), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt16ToUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertInt16ToUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXWQ.Z (SI)(R8*2), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVSXWQ (SI)(R8*2), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVSXWQ (SI)(R8*2), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXWQ.Z (SI)(R8*2), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint16ToInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertUint16ToInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXWQ.Z (SI)(R8*2), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVZXWQ (SI)(R8*2), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVZXWQ (SI)(R8*2), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXWQ.Z (SI)(R8*2), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint16ToUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertUint16ToUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXWQ.Z (SI)(R8*2), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVZXWQ (SI)(R8*2), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVZXWQ (SI)(R8*2), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXWQ.Z (SI)(R8*2), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt32ToInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertInt32ToInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXDQ.Z (SI)(R8*4), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVSXDQ (SI)(R8*4), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVSXDQ (SI)(R8*4), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXDQ.Z (SI)(R8*4), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt32ToUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertInt32ToUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXDQ.Z (SI)(R8*4), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVSXDQ (SI)(R8*4), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVSXDQ (SI)(R8*4), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVSXDQ.Z (SI)(R8*4), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint32ToInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertUint32ToInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXDQ.Z (SI)(R8*4), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVZXDQ (SI)(R8*4), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVZXDQ (SI)(R8*4), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXDQ.Z (SI)(R8*4), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+
+l10:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint32ToUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2, MMX+
+TEXT ·convertUint32ToUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXDQ.Z (SI)(R8*4), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
+
+l5:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l6
+
+l7:
+	VPMOVZXDQ (SI)(R8*4), Z0
+	VMOVNTDQ  Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l7
+
+l6:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+8, R9
+	CMPQ R8, R9
+	JG   l8
+
+l9:
+	VPMOVZXDQ (SI)(R8*4), Z0
+	VMOVUPS   Z0, (DI)(R8*8)
+	ADDQ      $+8, R8
+	CMPQ      R8, R9
+	JLE       l9
+
+l8:
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VPMOVZXDQ.Z (SI)(R8*4), K1, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
 
 l10:
 	ADDQ $+1, DX
@@ -297,40 +1365,40 @@ TEXT ·convertFloat32ToInt8AVX512(SB), $0-9
 	JG           l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+15, R9
-	JZ         l5
-	SHRQ       $0x00, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*1)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDB    Z2, X2
-	VMOVDQU8   X2, K1, (DI)(R8*1)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+15, R9
+	JZ          l5
+	SHRQ        $0x00, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*1)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z2
+	VPMOVDB     Z2, X2
+	VMOVDQU8    X2, K1, (DI)(R8*1)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -375,21 +1443,21 @@ l9:
 	JLE        l9
 
 l8:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l10
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDB    Z2, X2
-	VMOVDQU8   X2, K1, (DI)(R8*1)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z2
+	VPMOVDB     Z2, X2
+	VMOVDQU8    X2, K1, (DI)(R8*1)
 
 l10:
 	ADDQ $+1, DX
@@ -513,40 +1581,40 @@ TEXT ·convertFloat32ToUint8AVX512(SB), $0-9
 	JG           l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+15, R9
-	JZ         l5
-	SHRQ       $0x00, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*1)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDB    Z2, X2
-	VMOVDQU8   X2, K1, (DI)(R8*1)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+15, R9
+	JZ          l5
+	SHRQ        $0x00, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*1)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z2
+	VPMOVDB     Z2, X2
+	VMOVDQU8    X2, K1, (DI)(R8*1)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -591,21 +1659,21 @@ l9:
 	JLE        l9
 
 l8:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l10
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDB    Z2, X2
-	VMOVDQU8   X2, K1, (DI)(R8*1)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z2
+	VPMOVDB     Z2, X2
+	VMOVDQU8    X2, K1, (DI)(R8*1)
 
 l10:
 	ADDQ $+1, DX
@@ -729,40 +1797,40 @@ TEXT ·convertFloat32ToInt16AVX512(SB), $0-9
 	JG           l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+31, R9
-	JZ         l5
-	SHRQ       $0x01, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*2)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDW    Z2, Y2
-	VMOVDQU16  Y2, K1, (DI)(R8*2)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+31, R9
+	JZ          l5
+	SHRQ        $0x01, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*2)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z2
+	VPMOVDW     Z2, Y2
+	VMOVDQU16   Y2, K1, (DI)(R8*2)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -807,21 +1875,21 @@ l9:
 	JLE        l9
 
 l8:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l10
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDW    Z2, Y2
-	VMOVDQU16  Y2, K1, (DI)(R8*2)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z2
+	VPMOVDW     Z2, Y2
+	VMOVDQU16   Y2, K1, (DI)(R8*2)
 
 l10:
 	ADDQ $+1, DX
@@ -945,40 +2013,40 @@ TEXT ·convertFloat32ToUint16AVX512(SB), $0-9
 	JG           l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+31, R9
-	JZ         l5
-	SHRQ       $0x01, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*2)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDW    Z2, Y2
-	VMOVDQU16  Y2, K1, (DI)(R8*2)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+31, R9
+	JZ          l5
+	SHRQ        $0x01, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*2)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z2
+	VPMOVDW     Z2, Y2
+	VMOVDQU16   Y2, K1, (DI)(R8*2)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -1023,21 +2091,21 @@ l9:
 	JLE        l9
 
 l8:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l10
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z2
-	VPMOVDW    Z2, Y2
-	VMOVDQU16  Y2, K1, (DI)(R8*2)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z2
+	VPMOVDW     Z2, Y2
+	VMOVDQU16   Y2, K1, (DI)(R8*2)
 
 l10:
 	ADDQ $+1, DX
@@ -1062,34 +2130,34 @@ TEXT ·convertInt32ToFloat32AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+63, R9
-	JZ         l5
-	SHRQ       $0x02, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*4)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z0
-	VCVTDQ2PS  Z0, Z0
-	VMOVDQU32  Z0, K1, (DI)(R8*4)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x02, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*4)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z0
+	VCVTDQ2PS   Z0, Z0
+	VMOVDQU32   Z0, K1, (DI)(R8*4)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -1122,15 +2190,15 @@ l9:
 	JLE       l9
 
 l8:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l10
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	VMOVUPS.Z (SI)(R8*4), K1, Z0
-	VCVTDQ2PS Z0, Z0
-	VMOVDQU32 Z0, K1, (DI)(R8*4)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z0
+	VCVTDQ2PS   Z0, Z0
+	VMOVDQU32   Z0, K1, (DI)(R8*4)
 
 l10:
 	ADDQ $+1, DX
@@ -1161,42 +2229,42 @@ TEXT ·convertFloat32ToInt32AVX512(SB), $0-9
 	JG           l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+63, R9
-	JZ         l5
-	SHRQ       $0x02, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*4)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z3
-	VCMPPS     $0x1d, Z1, Z2, K2
-	VPMOVM2D   K2, Z2
-	VXORPS     Z2, Z3, Z2
-	VMOVDQU32  Z2, K1, (DI)(R8*4)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x02, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*4)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z3
+	VCMPPS      $0x1d, Z1, Z2, K2
+	VPMOVM2D    K2, Z2
+	VXORPS      Z2, Z3, Z2
+	VMOVDQU32   Z2, K1, (DI)(R8*4)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -1245,23 +2313,23 @@ l9:
 	JLE        l9
 
 l8:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l10
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Z2
-	VCMPPS     $0x07, Z2, Z2, K2
-	VPMOVM2D   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPS     Z0, Z2, Z2
-	VMINPS     Z1, Z2, Z2
-	VCVTTPS2DQ Z2, Z3
-	VCMPPS     $0x1d, Z1, Z2, K2
-	VPMOVM2D   K2, Z2
-	VXORPS     Z2, Z3, Z2
-	VMOVDQU32  Z2, K1, (DI)(R8*4)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Z2
+	VCMPPS      $0x07, Z2, Z2, K2
+	VPMOVM2D    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z2
+	VCVTTPS2DQ  Z2, Z3
+	VCMPPS      $0x1d, Z1, Z2, K2
+	VPMOVM2D    K2, Z2
+	VXORPS      Z2, Z3, Z2
+	VMOVDQU32   Z2, K1, (DI)(R8*4)
 
 l10:
 	ADDQ $+1, DX
@@ -1398,7 +2466,7 @@ l2:
 	JG    l3
 
 l4:
-	VMOVUPD    (SI)(R8*8), Z2
+	VMOVUPS    (SI)(R8*8), Z2
 	VCMPPD     $0x07, Z2, Z2, K1
 	VPMOVM2Q   K1, Z3
 	VANDPS     Z3, Z2, Z2
@@ -1412,21 +2480,21 @@ l4:
 	JLE        l4
 
 l3:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l5
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z2
-	VCMPPD     $0x07, Z2, Z2, K2
-	VPMOVM2Q   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VPMOVDB    Y2, X2
-	VMOVDQU8   X2, K1, (DI)(R8*1)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l5
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z2
+	VCMPPD      $0x07, Z2, Z2, K2
+	VPMOVM2Q    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPD      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z2
+	VCVTTPD2DQ  Z2, Y2
+	VPMOVDB     Y2, X2
+	VMOVDQU8    X2, K1, (DI)(R8*1)
 
 l5:
 	ADDQ $+1, DX
@@ -1563,7 +2631,7 @@ l2:
 	JG    l3
 
 l4:
-	VMOVUPD    (SI)(R8*8), Z2
+	VMOVUPS    (SI)(R8*8), Z2
 	VCMPPD     $0x07, Z2, Z2, K1
 	VPMOVM2Q   K1, Z3
 	VANDPS     Z3, Z2, Z2
@@ -1577,21 +2645,21 @@ l4:
 	JLE        l4
 
 l3:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l5
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z2
-	VCMPPD     $0x07, Z2, Z2, K2
-	VPMOVM2Q   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VPMOVDB    Y2, X2
-	VMOVDQU8   X2, K1, (DI)(R8*1)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l5
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z2
+	VCMPPD      $0x07, Z2, Z2, K2
+	VPMOVM2Q    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPD      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z2
+	VCVTTPD2DQ  Z2, Y2
+	VPMOVDB     Y2, X2
+	VMOVDQU8    X2, K1, (DI)(R8*1)
 
 l5:
 	ADDQ $+1, DX
@@ -1715,40 +2783,40 @@ TEXT ·convertFloat64ToInt16AVX512(SB), $0-9
 	JG           l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+15, R9
-	JZ         l5
-	SHRQ       $0x01, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*2)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z2
-	VCMPPD     $0x07, Z2, Z2, K2
-	VPMOVM2Q   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VPMOVDW    Y2, X2
-	VMOVDQU16  X2, K1, (DI)(R8*2)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+15, R9
+	JZ          l5
+	SHRQ        $0x01, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*2)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z2
+	VCMPPD      $0x07, Z2, Z2, K2
+	VPMOVM2Q    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPD      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z2
+	VCVTTPD2DQ  Z2, Y2
+	VPMOVDW     Y2, X2
+	VMOVDQU16   X2, K1, (DI)(R8*2)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -1757,7 +2825,7 @@ l5:
 	JG   l6
 
 l7:
-	VMOVUPD    (SI)(R8*8), Z2
+	VMOVUPS    (SI)(R8*8), Z2
 	VCMPPD     $0x07, Z2, Z2, K1
 	VPMOVM2Q   K1, Z3
 	VANDPS     Z3, Z2, Z2
@@ -1779,7 +2847,7 @@ l3:
 	JG   l8
 
 l9:
-	VMOVUPD    (SI)(R8*8), Z2
+	VMOVUPS    (SI)(R8*8), Z2
 	VCMPPD     $0x07, Z2, Z2, K1
 	VPMOVM2Q   K1, Z3
 	VANDPS     Z3, Z2, Z2
@@ -1793,21 +2861,21 @@ l9:
 	JLE        l9
 
 l8:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l10
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z2
-	VCMPPD     $0x07, Z2, Z2, K2
-	VPMOVM2Q   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VPMOVDW    Y2, X2
-	VMOVDQU16  X2, K1, (DI)(R8*2)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z2
+	VCMPPD      $0x07, Z2, Z2, K2
+	VPMOVM2Q    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPD      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z2
+	VCVTTPD2DQ  Z2, Y2
+	VPMOVDW     Y2, X2
+	VMOVDQU16   X2, K1, (DI)(R8*2)
 
 l10:
 	ADDQ $+1, DX
@@ -1931,40 +2999,40 @@ TEXT ·convertFloat64ToUint16AVX512(SB), $0-9
 	JG           l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+15, R9
-	JZ         l5
-	SHRQ       $0x01, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*2)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z2
-	VCMPPD     $0x07, Z2, Z2, K2
-	VPMOVM2Q   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VPMOVDW    Y2, X2
-	VMOVDQU16  X2, K1, (DI)(R8*2)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+15, R9
+	JZ          l5
+	SHRQ        $0x01, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*2)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z2
+	VCMPPD      $0x07, Z2, Z2, K2
+	VPMOVM2Q    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPD      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z2
+	VCVTTPD2DQ  Z2, Y2
+	VPMOVDW     Y2, X2
+	VMOVDQU16   X2, K1, (DI)(R8*2)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -1973,7 +3041,7 @@ l5:
 	JG   l6
 
 l7:
-	VMOVUPD    (SI)(R8*8), Z2
+	VMOVUPS    (SI)(R8*8), Z2
 	VCMPPD     $0x07, Z2, Z2, K1
 	VPMOVM2Q   K1, Z3
 	VANDPS     Z3, Z2, Z2
@@ -1995,7 +3063,7 @@ l3:
 	JG   l8
 
 l9:
-	VMOVUPD    (SI)(R8*8), Z2
+	VMOVUPS    (SI)(R8*8), Z2
 	VCMPPD     $0x07, Z2, Z2, K1
 	VPMOVM2Q   K1, Z3
 	VANDPS     Z3, Z2, Z2
@@ -2009,21 +3077,21 @@ l9:
 	JLE        l9
 
 l8:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l10
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z2
-	VCMPPD     $0x07, Z2, Z2, K2
-	VPMOVM2Q   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VPMOVDW    Y2, X2
-	VMOVDQU16  X2, K1, (DI)(R8*2)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z2
+	VCMPPD      $0x07, Z2, Z2, K2
+	VPMOVM2Q    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPD      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z2
+	VCVTTPD2DQ  Z2, Y2
+	VPMOVDW     Y2, X2
+	VMOVDQU16   X2, K1, (DI)(R8*2)
 
 l10:
 	ADDQ $+1, DX
@@ -2048,34 +3116,34 @@ TEXT ·convertInt32ToFloat64AVX512(SB), $0-9
 	JG   l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+63, R9
-	JZ         l5
-	SHRQ       $0x03, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*8)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPS.Z  (SI)(R8*4), K1, Y0
-	VCVTDQ2PD  Y0, Z0
-	VMOVDQU64  Z0, K1, (DI)(R8*8)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+63, R9
+	JZ          l5
+	SHRQ        $0x03, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*8)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Y0
+	VCVTDQ2PD   Y0, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -2108,15 +3176,15 @@ l9:
 	JLE       l9
 
 l8:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l10
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	VMOVUPS.Z (SI)(R8*4), K1, Y0
-	VCVTDQ2PD Y0, Z0
-	VMOVDQU64 Z0, K1, (DI)(R8*8)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU32.Z (SI)(R8*4), K1, Y0
+	VCVTDQ2PD   Y0, Z0
+	VMOVDQU64   Z0, K1, (DI)(R8*8)
 
 l10:
 	ADDQ $+1, DX
@@ -2147,39 +3215,39 @@ TEXT ·convertFloat64ToInt32AVX512(SB), $0-9
 	JG           l1
 
 l2:
-	MOVQ       DX, SI
-	IMULQ      48(CX), SI
-	ADDQ       40(CX), SI
-	MOVQ       DX, DI
-	IMULQ      8(CX), DI
-	ADDQ       (CX), DI
-	MOVQ       $+0, R8
-	CMPB       40(AX), $0x00
-	JE         l3
-	MOVQ       DI, R9
-	NEGQ       R9
-	ANDQ       $+31, R9
-	JZ         l5
-	SHRQ       $0x02, R9
-	CMPQ       R9, 32(AX)
-	JGE        l4
-	MOVQ       8(CX), R10
-	LEAQ       (DI)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       32(AX), R11
-	PREFETCHT0 (R10)(R11*4)
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z2
-	VCMPPD     $0x07, Z2, Z2, K2
-	VPMOVM2Q   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VMOVDQU32  Y2, K1, (DI)(R8*4)
-	MOVQ       R9, R8
+	MOVQ        DX, SI
+	IMULQ       48(CX), SI
+	ADDQ        40(CX), SI
+	MOVQ        DX, DI
+	IMULQ       8(CX), DI
+	ADDQ        (CX), DI
+	MOVQ        $+0, R8
+	CMPB        40(AX), $0x00
+	JE          l3
+	MOVQ        DI, R9
+	NEGQ        R9
+	ANDQ        $+31, R9
+	JZ          l5
+	SHRQ        $0x02, R9
+	CMPQ        R9, 32(AX)
+	JGE         l4
+	MOVQ        8(CX), R10
+	LEAQ        (DI)(R10*4), R10
+	PREFETCHT0  (R10)
+	MOVQ        32(AX), R11
+	PREFETCHT0  (R10)(R11*4)
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z2
+	VCMPPD      $0x07, Z2, Z2, K2
+	VPMOVM2Q    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPD      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z2
+	VCVTTPD2DQ  Z2, Y2
+	VMOVDQU32   Y2, K1, (DI)(R8*4)
+	MOVQ        R9, R8
 
 l5:
 	MOVQ 32(AX), R9
@@ -2188,7 +3256,7 @@ l5:
 	JG   l6
 
 l7:
-	VMOVUPD    (SI)(R8*8), Z2
+	VMOVUPS    (SI)(R8*8), Z2
 	VCMPPD     $0x07, Z2, Z2, K1
 	VPMOVM2Q   K1, Z3
 	VANDPS     Z3, Z2, Z2
@@ -2209,7 +3277,7 @@ l3:
 	JG   l8
 
 l9:
-	VMOVUPD    (SI)(R8*8), Z2
+	VMOVUPS    (SI)(R8*8), Z2
 	VCMPPD     $0x07, Z2, Z2, K1
 	VPMOVM2Q   K1, Z3
 	VANDPS     Z3, Z2, Z2
@@ -2222,20 +3290,20 @@ l9:
 	JLE        l9
 
 l8:
-	MOVQ       32(AX), R9
-	SUBQ       R8, R9
-	JZ         l10
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVQ      R10, K1
-	VMOVUPD.Z  (SI)(R8*8), K1, Z2
-	VCMPPD     $0x07, Z2, Z2, K2
-	VPMOVM2Q   K2, Z3
-	VANDPS     Z3, Z2, Z2
-	VMAXPD     Z0, Z2, Z2
-	VMINPD     Z1, Z2, Z2
-	VCVTTPD2DQ Z2, Y2
-	VMOVDQU32  Y2, K1, (DI)(R8*4)
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l10
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	VMOVDQU64.Z (SI)(R8*8), K1, Z2
+	VCMPPD      $0x07, Z2, Z2, K2
+	VPMOVM2Q    K2, Z3
+	VANDPS      Z3, Z2, Z2
+	VMAXPD      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z2
+	VCVTTPD2DQ  Z2, Y2
+	VMOVDQU32   Y2, K1, (DI)(R8*4)
 
 l10:
 	ADDQ $+1, DX
@@ -2342,7 +3410,7 @@ l2:
 	JG    l5
 
 l6:
-	VMOVUPD    (SI)(R8*8), Y0
+	VMOVUPS    (SI)(R8*8), Y0
 	VCVTPD2PSY Y0, X0
 	VMOVNTDQ   X0, (DI)(R8*4)
 	ADDQ       $+4, R8
@@ -2358,12 +3426,768 @@ l3:
 	JG   l7
 
 l8:
-	VMOVUPD    (SI)(R8*8), Y0
+	VMOVUPS    (SI)(R8*8), Y0
 	VCVTPD2PSY Y0, X0
 	VMOVUPS    X0, (DI)(R8*4)
 	ADDQ       $+4, R8
 	CMPQ       R8, R9
 	JLE        l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt8ToInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertInt8ToInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVSXBQ (SI)(R8*1), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVSXBQ (SI)(R8*1), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt8ToUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertInt8ToUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVSXBQ (SI)(R8*1), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVSXBQ (SI)(R8*1), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint8ToInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertUint8ToInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVZXBQ (SI)(R8*1), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVZXBQ (SI)(R8*1), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint8ToUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertUint8ToUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVZXBQ (SI)(R8*1), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVZXBQ (SI)(R8*1), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt16ToInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertInt16ToInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVSXWQ (SI)(R8*2), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVSXWQ (SI)(R8*2), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt16ToUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertInt16ToUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVSXWQ (SI)(R8*2), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVSXWQ (SI)(R8*2), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint16ToInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertUint16ToInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVZXWQ (SI)(R8*2), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVZXWQ (SI)(R8*2), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint16ToUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertUint16ToUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVZXWQ (SI)(R8*2), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVZXWQ (SI)(R8*2), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt32ToInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertInt32ToInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVSXDQ (SI)(R8*4), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVSXDQ (SI)(R8*4), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertInt32ToUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertInt32ToUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVSXDQ (SI)(R8*4), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVSXDQ (SI)(R8*4), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint32ToInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertUint32ToInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVZXDQ (SI)(R8*4), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVZXDQ (SI)(R8*4), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
+
+l7:
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLE  l2
+
+l1:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func convertUint32ToUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·convertUint32ToUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ $+0, DX
+	MOVQ 24(AX), BX
+	SUBQ $+1, BX
+	CMPQ DX, BX
+	JG   l1
+
+l2:
+	MOVQ  DX, SI
+	IMULQ 48(CX), SI
+	ADDQ  40(CX), SI
+	MOVQ  DX, DI
+	IMULQ 8(CX), DI
+	ADDQ  (CX), DI
+	MOVQ  $+0, R8
+	CMPB  40(AX), $0x00
+	JE    l3
+	MOVQ  DI, R9
+	NEGQ  R9
+	ANDQ  $+31, R9
+	JNZ   l4
+	MOVQ  32(AX), R9
+	SUBQ  $+4, R9
+	CMPQ  R8, R9
+	JG    l5
+
+l6:
+	VPMOVZXDQ (SI)(R8*4), Y0
+	VMOVNTDQ  Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l6
+
+l5:
+l4:
+l3:
+	MOVQ 32(AX), R9
+	SUBQ $+4, R9
+	CMPQ R8, R9
+	JG   l7
+
+l8:
+	VPMOVZXDQ (SI)(R8*4), Y0
+	VMOVUPS   Y0, (DI)(R8*8)
+	ADDQ      $+4, R8
+	CMPQ      R8, R9
+	JLE       l8
 
 l7:
 	ADDQ $+1, DX
@@ -3158,7 +4982,7 @@ l2:
 	JG    l3
 
 l4:
-	VMOVUPD     (SI)(R8*8), Y2
+	VMOVUPS     (SI)(R8*8), Y2
 	VCMPPD      $0x07, Y2, Y2, Y3
 	VANDPS      Y3, Y2, Y2
 	VMAXPD      Y0, Y2, Y2
@@ -3278,7 +5102,7 @@ l2:
 	JG    l3
 
 l4:
-	VMOVUPD     (SI)(R8*8), Y2
+	VMOVUPS     (SI)(R8*8), Y2
 	VCMPPD      $0x07, Y2, Y2, Y3
 	VANDPS      Y3, Y2, Y2
 	VMAXPD      Y0, Y2, Y2
@@ -3398,7 +5222,7 @@ l2:
 	JG    l3
 
 l4:
-	VMOVUPD     (SI)(R8*8), Y2
+	VMOVUPS     (SI)(R8*8), Y2
 	VCMPPD      $0x07, Y2, Y2, Y3
 	VANDPS      Y3, Y2, Y2
 	VMAXPD      Y0, Y2, Y2
@@ -3517,7 +5341,7 @@ l2:
 	JG    l3
 
 l4:
-	VMOVUPD     (SI)(R8*8), Y2
+	VMOVUPS     (SI)(R8*8), Y2
 	VCMPPD      $0x07, Y2, Y2, Y3
 	VANDPS      Y3, Y2, Y2
 	VMAXPD      Y0, Y2, Y2
@@ -3642,7 +5466,7 @@ l2:
 	JG    l5
 
 l6:
-	VMOVUPD     (SI)(R8*8), Y2
+	VMOVUPS     (SI)(R8*8), Y2
 	VCMPPD      $0x07, Y2, Y2, Y3
 	VANDPS      Y3, Y2, Y2
 	VMAXPD      Y0, Y2, Y2
@@ -3662,7 +5486,7 @@ l3:
 	JG   l7
 
 l8:
-	VMOVUPD     (SI)(R8*8), Y2
+	VMOVUPS     (SI)(R8*8), Y2
 	VCMPPD      $0x07, Y2, Y2, Y3
 	VANDPS      Y3, Y2, Y2
 	VMAXPD      Y0, Y2, Y2

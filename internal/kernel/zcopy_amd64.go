@@ -11,6 +11,8 @@ func init() {
 	transposers[1] = append(transposers[1], transposer{AVX512, false, 64, 64, 192, transpose64x64Of1AVX512})
 	transposers[2] = append(transposers[2], transposer{AVX512, false, 8, 32, 56, transpose8x32Of2AVX512})
 	transposers[2] = append(transposers[2], transposer{AVX512, false, 32, 32, 96, transpose32x32Of2AVX512})
+	transposers[2] = append(transposers[2], transposer{AVX512, true, 8, 32, 72, transpose8x32Below2AVX512})
+	transposers[2] = append(transposers[2], transposer{AVX512, true, 32, 32, 160, transpose32x32Below2AVX512})
 	transposers[4] = append(transposers[4], transposer{AVX512, false, 4, 16, 24, transpose4x16Of4AVX512})
 	transposers[4] = append(transposers[4], transposer{AVX512, false, 16, 16, 48, transpose16x16Of4AVX512})
 	transposers[4] = append(transposers[4], transposer{AVX512, true, 4, 16, 32, transpose4x16Below4AVX512})
@@ -60,6 +62,16 @@ func transpose8x32Of2AVX512(t *Transposition, dst, src unsafe.Pointer, lo, hi in
 //
 //go:noescape
 func transpose32x32Of2AVX512(t *Transposition, dst, src unsafe.Pointer, lo, hi int)
+
+// transpose8x32Below2AVX512 writes rows lo to hi of t's destination.
+//
+//go:noescape
+func transpose8x32Below2AVX512(t *Transposition, dst, src unsafe.Pointer, lo, hi int)
+
+// transpose32x32Below2AVX512 writes rows lo to hi of t's destination.
+//
+//go:noescape
+func transpose32x32Below2AVX512(t *Transposition, dst, src unsafe.Pointer, lo, hi int)
 
 // transpose4x16Of4AVX512 writes rows lo to hi of t's destination.
 //

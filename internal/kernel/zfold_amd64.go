@@ -21,6 +21,30 @@ func init() {
 	numerics[mem.Float64].Min.columns.vector[AVX512], numerics[mem.Float64].Min.columns.lanes[AVX512] = minColumnsFloat64AVX512, 1
 	numerics[mem.Float64].Max.rows[AVX512] = maxRowsFloat64AVX512
 	numerics[mem.Float64].Max.columns.vector[AVX512], numerics[mem.Float64].Max.columns.lanes[AVX512] = maxColumnsFloat64AVX512, 1
+	numerics[mem.Int8].Sum.columns.vector[AVX512], numerics[mem.Int8].Sum.columns.lanes[AVX512] = sumColumnsInt8AVX512, 1
+	numerics[mem.Int8].Min.columns.vector[AVX512], numerics[mem.Int8].Min.columns.lanes[AVX512] = minColumnsInt8AVX512, 1
+	numerics[mem.Int8].Max.columns.vector[AVX512], numerics[mem.Int8].Max.columns.lanes[AVX512] = maxColumnsInt8AVX512, 1
+	numerics[mem.Uint8].Sum.columns.vector[AVX512], numerics[mem.Uint8].Sum.columns.lanes[AVX512] = sumColumnsUint8AVX512, 1
+	numerics[mem.Uint8].Min.columns.vector[AVX512], numerics[mem.Uint8].Min.columns.lanes[AVX512] = minColumnsUint8AVX512, 1
+	numerics[mem.Uint8].Max.columns.vector[AVX512], numerics[mem.Uint8].Max.columns.lanes[AVX512] = maxColumnsUint8AVX512, 1
+	numerics[mem.Int16].Sum.columns.vector[AVX512], numerics[mem.Int16].Sum.columns.lanes[AVX512] = sumColumnsInt16AVX512, 1
+	numerics[mem.Int16].Min.columns.vector[AVX512], numerics[mem.Int16].Min.columns.lanes[AVX512] = minColumnsInt16AVX512, 1
+	numerics[mem.Int16].Max.columns.vector[AVX512], numerics[mem.Int16].Max.columns.lanes[AVX512] = maxColumnsInt16AVX512, 1
+	numerics[mem.Uint16].Sum.columns.vector[AVX512], numerics[mem.Uint16].Sum.columns.lanes[AVX512] = sumColumnsUint16AVX512, 1
+	numerics[mem.Uint16].Min.columns.vector[AVX512], numerics[mem.Uint16].Min.columns.lanes[AVX512] = minColumnsUint16AVX512, 1
+	numerics[mem.Uint16].Max.columns.vector[AVX512], numerics[mem.Uint16].Max.columns.lanes[AVX512] = maxColumnsUint16AVX512, 1
+	numerics[mem.Int32].Sum.columns.vector[AVX512], numerics[mem.Int32].Sum.columns.lanes[AVX512] = sumColumnsInt32AVX512, 1
+	numerics[mem.Int32].Min.columns.vector[AVX512], numerics[mem.Int32].Min.columns.lanes[AVX512] = minColumnsInt32AVX512, 1
+	numerics[mem.Int32].Max.columns.vector[AVX512], numerics[mem.Int32].Max.columns.lanes[AVX512] = maxColumnsInt32AVX512, 1
+	numerics[mem.Uint32].Sum.columns.vector[AVX512], numerics[mem.Uint32].Sum.columns.lanes[AVX512] = sumColumnsUint32AVX512, 1
+	numerics[mem.Uint32].Min.columns.vector[AVX512], numerics[mem.Uint32].Min.columns.lanes[AVX512] = minColumnsUint32AVX512, 1
+	numerics[mem.Uint32].Max.columns.vector[AVX512], numerics[mem.Uint32].Max.columns.lanes[AVX512] = maxColumnsUint32AVX512, 1
+	numerics[mem.Int64].Sum.columns.vector[AVX512], numerics[mem.Int64].Sum.columns.lanes[AVX512] = sumColumnsInt64AVX512, 1
+	numerics[mem.Int64].Min.columns.vector[AVX512], numerics[mem.Int64].Min.columns.lanes[AVX512] = minColumnsInt64AVX512, 1
+	numerics[mem.Int64].Max.columns.vector[AVX512], numerics[mem.Int64].Max.columns.lanes[AVX512] = maxColumnsInt64AVX512, 1
+	numerics[mem.Uint64].Sum.columns.vector[AVX512], numerics[mem.Uint64].Sum.columns.lanes[AVX512] = sumColumnsUint64AVX512, 1
+	numerics[mem.Uint64].Min.columns.vector[AVX512], numerics[mem.Uint64].Min.columns.lanes[AVX512] = minColumnsUint64AVX512, 1
+	numerics[mem.Uint64].Max.columns.vector[AVX512], numerics[mem.Uint64].Max.columns.lanes[AVX512] = maxColumnsUint64AVX512, 1
 	numerics[mem.Float32].Sum.rows[AVX2] = sumRowsFloat32AVX2
 	numerics[mem.Float32].Sum.columns.vector[AVX2], numerics[mem.Float32].Sum.columns.lanes[AVX2] = sumColumnsFloat32AVX2, 8
 	numerics[mem.Float32].Dot.rows[AVX2] = dotRowsFloat32AVX2
@@ -35,6 +59,26 @@ func init() {
 	numerics[mem.Float64].Min.columns.vector[AVX2], numerics[mem.Float64].Min.columns.lanes[AVX2] = minColumnsFloat64AVX2, 4
 	numerics[mem.Float64].Max.rows[AVX2] = maxRowsFloat64AVX2
 	numerics[mem.Float64].Max.columns.vector[AVX2], numerics[mem.Float64].Max.columns.lanes[AVX2] = maxColumnsFloat64AVX2, 4
+	numerics[mem.Int8].Sum.columns.vector[AVX2], numerics[mem.Int8].Sum.columns.lanes[AVX2] = sumColumnsInt8AVX2, 32
+	numerics[mem.Int8].Min.columns.vector[AVX2], numerics[mem.Int8].Min.columns.lanes[AVX2] = minColumnsInt8AVX2, 32
+	numerics[mem.Int8].Max.columns.vector[AVX2], numerics[mem.Int8].Max.columns.lanes[AVX2] = maxColumnsInt8AVX2, 32
+	numerics[mem.Uint8].Sum.columns.vector[AVX2], numerics[mem.Uint8].Sum.columns.lanes[AVX2] = sumColumnsUint8AVX2, 32
+	numerics[mem.Uint8].Min.columns.vector[AVX2], numerics[mem.Uint8].Min.columns.lanes[AVX2] = minColumnsUint8AVX2, 32
+	numerics[mem.Uint8].Max.columns.vector[AVX2], numerics[mem.Uint8].Max.columns.lanes[AVX2] = maxColumnsUint8AVX2, 32
+	numerics[mem.Int16].Sum.columns.vector[AVX2], numerics[mem.Int16].Sum.columns.lanes[AVX2] = sumColumnsInt16AVX2, 16
+	numerics[mem.Int16].Min.columns.vector[AVX2], numerics[mem.Int16].Min.columns.lanes[AVX2] = minColumnsInt16AVX2, 16
+	numerics[mem.Int16].Max.columns.vector[AVX2], numerics[mem.Int16].Max.columns.lanes[AVX2] = maxColumnsInt16AVX2, 16
+	numerics[mem.Uint16].Sum.columns.vector[AVX2], numerics[mem.Uint16].Sum.columns.lanes[AVX2] = sumColumnsUint16AVX2, 16
+	numerics[mem.Uint16].Min.columns.vector[AVX2], numerics[mem.Uint16].Min.columns.lanes[AVX2] = minColumnsUint16AVX2, 16
+	numerics[mem.Uint16].Max.columns.vector[AVX2], numerics[mem.Uint16].Max.columns.lanes[AVX2] = maxColumnsUint16AVX2, 16
+	numerics[mem.Int32].Sum.columns.vector[AVX2], numerics[mem.Int32].Sum.columns.lanes[AVX2] = sumColumnsInt32AVX2, 8
+	numerics[mem.Int32].Min.columns.vector[AVX2], numerics[mem.Int32].Min.columns.lanes[AVX2] = minColumnsInt32AVX2, 8
+	numerics[mem.Int32].Max.columns.vector[AVX2], numerics[mem.Int32].Max.columns.lanes[AVX2] = maxColumnsInt32AVX2, 8
+	numerics[mem.Uint32].Sum.columns.vector[AVX2], numerics[mem.Uint32].Sum.columns.lanes[AVX2] = sumColumnsUint32AVX2, 8
+	numerics[mem.Uint32].Min.columns.vector[AVX2], numerics[mem.Uint32].Min.columns.lanes[AVX2] = minColumnsUint32AVX2, 8
+	numerics[mem.Uint32].Max.columns.vector[AVX2], numerics[mem.Uint32].Max.columns.lanes[AVX2] = maxColumnsUint32AVX2, 8
+	numerics[mem.Int64].Sum.columns.vector[AVX2], numerics[mem.Int64].Sum.columns.lanes[AVX2] = sumColumnsInt64AVX2, 4
+	numerics[mem.Uint64].Sum.columns.vector[AVX2], numerics[mem.Uint64].Sum.columns.lanes[AVX2] = sumColumnsUint64AVX2, 4
 }
 
 // sumRowsFloat32AVX512 is Fold.Rows for rows of one block.
@@ -107,6 +151,126 @@ func maxRowsFloat64AVX512(p *Panel) bool
 //go:noescape
 func maxColumnsFloat64AVX512(p *Panel) bool
 
+// sumColumnsInt8AVX512 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsInt8AVX512(p *Panel) bool
+
+// minColumnsInt8AVX512 is Fold.Columns.
+//
+//go:noescape
+func minColumnsInt8AVX512(p *Panel) bool
+
+// maxColumnsInt8AVX512 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsInt8AVX512(p *Panel) bool
+
+// sumColumnsUint8AVX512 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsUint8AVX512(p *Panel) bool
+
+// minColumnsUint8AVX512 is Fold.Columns.
+//
+//go:noescape
+func minColumnsUint8AVX512(p *Panel) bool
+
+// maxColumnsUint8AVX512 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsUint8AVX512(p *Panel) bool
+
+// sumColumnsInt16AVX512 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsInt16AVX512(p *Panel) bool
+
+// minColumnsInt16AVX512 is Fold.Columns.
+//
+//go:noescape
+func minColumnsInt16AVX512(p *Panel) bool
+
+// maxColumnsInt16AVX512 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsInt16AVX512(p *Panel) bool
+
+// sumColumnsUint16AVX512 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsUint16AVX512(p *Panel) bool
+
+// minColumnsUint16AVX512 is Fold.Columns.
+//
+//go:noescape
+func minColumnsUint16AVX512(p *Panel) bool
+
+// maxColumnsUint16AVX512 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsUint16AVX512(p *Panel) bool
+
+// sumColumnsInt32AVX512 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsInt32AVX512(p *Panel) bool
+
+// minColumnsInt32AVX512 is Fold.Columns.
+//
+//go:noescape
+func minColumnsInt32AVX512(p *Panel) bool
+
+// maxColumnsInt32AVX512 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsInt32AVX512(p *Panel) bool
+
+// sumColumnsUint32AVX512 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsUint32AVX512(p *Panel) bool
+
+// minColumnsUint32AVX512 is Fold.Columns.
+//
+//go:noescape
+func minColumnsUint32AVX512(p *Panel) bool
+
+// maxColumnsUint32AVX512 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsUint32AVX512(p *Panel) bool
+
+// sumColumnsInt64AVX512 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsInt64AVX512(p *Panel) bool
+
+// minColumnsInt64AVX512 is Fold.Columns.
+//
+//go:noescape
+func minColumnsInt64AVX512(p *Panel) bool
+
+// maxColumnsInt64AVX512 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsInt64AVX512(p *Panel) bool
+
+// sumColumnsUint64AVX512 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsUint64AVX512(p *Panel) bool
+
+// minColumnsUint64AVX512 is Fold.Columns.
+//
+//go:noescape
+func minColumnsUint64AVX512(p *Panel) bool
+
+// maxColumnsUint64AVX512 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsUint64AVX512(p *Panel) bool
+
 // sumRowsFloat32AVX2 is Fold.Rows for rows of one block.
 //
 //go:noescape
@@ -176,3 +340,103 @@ func maxRowsFloat64AVX2(p *Panel) bool
 //
 //go:noescape
 func maxColumnsFloat64AVX2(p *Panel) bool
+
+// sumColumnsInt8AVX2 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsInt8AVX2(p *Panel) bool
+
+// minColumnsInt8AVX2 is Fold.Columns.
+//
+//go:noescape
+func minColumnsInt8AVX2(p *Panel) bool
+
+// maxColumnsInt8AVX2 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsInt8AVX2(p *Panel) bool
+
+// sumColumnsUint8AVX2 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsUint8AVX2(p *Panel) bool
+
+// minColumnsUint8AVX2 is Fold.Columns.
+//
+//go:noescape
+func minColumnsUint8AVX2(p *Panel) bool
+
+// maxColumnsUint8AVX2 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsUint8AVX2(p *Panel) bool
+
+// sumColumnsInt16AVX2 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsInt16AVX2(p *Panel) bool
+
+// minColumnsInt16AVX2 is Fold.Columns.
+//
+//go:noescape
+func minColumnsInt16AVX2(p *Panel) bool
+
+// maxColumnsInt16AVX2 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsInt16AVX2(p *Panel) bool
+
+// sumColumnsUint16AVX2 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsUint16AVX2(p *Panel) bool
+
+// minColumnsUint16AVX2 is Fold.Columns.
+//
+//go:noescape
+func minColumnsUint16AVX2(p *Panel) bool
+
+// maxColumnsUint16AVX2 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsUint16AVX2(p *Panel) bool
+
+// sumColumnsInt32AVX2 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsInt32AVX2(p *Panel) bool
+
+// minColumnsInt32AVX2 is Fold.Columns.
+//
+//go:noescape
+func minColumnsInt32AVX2(p *Panel) bool
+
+// maxColumnsInt32AVX2 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsInt32AVX2(p *Panel) bool
+
+// sumColumnsUint32AVX2 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsUint32AVX2(p *Panel) bool
+
+// minColumnsUint32AVX2 is Fold.Columns.
+//
+//go:noescape
+func minColumnsUint32AVX2(p *Panel) bool
+
+// maxColumnsUint32AVX2 is Fold.Columns.
+//
+//go:noescape
+func maxColumnsUint32AVX2(p *Panel) bool
+
+// sumColumnsInt64AVX2 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsInt64AVX2(p *Panel) bool
+
+// sumColumnsUint64AVX2 is Fold.Columns.
+//
+//go:noescape
+func sumColumnsUint64AVX2(p *Panel) bool

@@ -110,31 +110,31 @@ l4:
 	JLE     l4
 
 l3:
-	MOVQ      32(AX), R8
-	SUBQ      DI, R8
-	JZ        l5
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z (SI)(DI*4), K1, Z5
-	VBLENDMPS Z5, Z0, K1, Z6
-	VADDPS    Z6, Z1, Z1
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 64(SI)(DI*4), K1, Z5
-	VBLENDMPS Z5, Z0, K1, Z7
-	VADDPS    Z7, Z2, Z2
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 128(SI)(DI*4), K1, Z5
-	VBLENDMPS Z5, Z0, K1, Z8
-	VADDPS    Z8, Z3, Z3
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 192(SI)(DI*4), K1, Z5
-	VBLENDMPS Z5, Z0, K1, Z9
-	VADDPS    Z9, Z4, Z4
+	MOVQ        32(AX), R8
+	SUBQ        DI, R8
+	JZ          l5
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z (SI)(DI*4), K1, Z5
+	VBLENDMPS   Z5, Z0, K1, Z6
+	VADDPS      Z6, Z1, Z1
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 64(SI)(DI*4), K1, Z5
+	VBLENDMPS   Z5, Z0, K1, Z7
+	VADDPS      Z7, Z2, Z2
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 128(SI)(DI*4), K1, Z5
+	VBLENDMPS   Z5, Z0, K1, Z8
+	VADDPS      Z8, Z3, Z3
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 192(SI)(DI*4), K1, Z5
+	VBLENDMPS   Z5, Z0, K1, Z9
+	VADDPS      Z9, Z4, Z4
 
 l5:
 	MOVQ       DX, SI
@@ -239,27 +239,27 @@ l7:
 	JLE     l6
 
 l5:
-	MOVQ      32(AX), SI
-	SUBQ      BX, SI
-	JZ        l9
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVQ     DI, K1
-	MOVQ      40(CX), SI
-	VMOVUPS.Z (SI)(BX*4), K1, Z0
-	MOVQ      $+1, DI
-	MOVQ      24(AX), AX
-	SUBQ      $+1, AX
-	CMPQ      DI, AX
-	JG        l10
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
 
 l11:
-	ADDQ      48(CX), SI
-	VMOVUPS.Z (SI)(BX*4), K1, Z1
-	VADDPS    Z1, Z0, Z0
-	ADDQ      $+1, DI
-	CMPQ      DI, AX
-	JLE       l11
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VADDPS      Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
 
 l10:
 	VMOVDQU32 Z0, K1, (DX)(BX*4)
@@ -321,39 +321,39 @@ l4:
 	JLE     l4
 
 l3:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l5
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	SHRQ      $0x10, R10
-	VMOVUPS.Z (DI)(R8*4), K1, Z5
-	VMOVUPS.Z (SI)(R8*4), K1, Z6
-	VMULPS    Z5, Z6, Z5
-	VBLENDMPS Z5, Z0, K1, Z7
-	VADDPS    Z7, Z1, Z1
-	KMOVQ     R10, K1
-	SHRQ      $0x10, R10
-	VMOVUPS.Z 64(DI)(R8*4), K1, Z5
-	VMOVUPS.Z 64(SI)(R8*4), K1, Z6
-	VMULPS    Z5, Z6, Z5
-	VBLENDMPS Z5, Z0, K1, Z8
-	VADDPS    Z8, Z2, Z2
-	KMOVQ     R10, K1
-	SHRQ      $0x10, R10
-	VMOVUPS.Z 128(DI)(R8*4), K1, Z5
-	VMOVUPS.Z 128(SI)(R8*4), K1, Z6
-	VMULPS    Z5, Z6, Z5
-	VBLENDMPS Z5, Z0, K1, Z9
-	VADDPS    Z9, Z3, Z3
-	KMOVQ     R10, K1
-	SHRQ      $0x10, R10
-	VMOVUPS.Z 192(DI)(R8*4), K1, Z5
-	VMOVUPS.Z 192(SI)(R8*4), K1, Z6
-	VMULPS    Z5, Z6, Z5
-	VBLENDMPS Z5, Z0, K1, Z10
-	VADDPS    Z10, Z4, Z4
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l5
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	SHRQ        $0x10, R10
+	VMOVDQU32.Z (DI)(R8*4), K1, Z5
+	VMOVDQU32.Z (SI)(R8*4), K1, Z6
+	VMULPS      Z5, Z6, Z5
+	VBLENDMPS   Z5, Z0, K1, Z7
+	VADDPS      Z7, Z1, Z1
+	KMOVQ       R10, K1
+	SHRQ        $0x10, R10
+	VMOVDQU32.Z 64(DI)(R8*4), K1, Z5
+	VMOVDQU32.Z 64(SI)(R8*4), K1, Z6
+	VMULPS      Z5, Z6, Z5
+	VBLENDMPS   Z5, Z0, K1, Z8
+	VADDPS      Z8, Z2, Z2
+	KMOVQ       R10, K1
+	SHRQ        $0x10, R10
+	VMOVDQU32.Z 128(DI)(R8*4), K1, Z5
+	VMOVDQU32.Z 128(SI)(R8*4), K1, Z6
+	VMULPS      Z5, Z6, Z5
+	VBLENDMPS   Z5, Z0, K1, Z9
+	VADDPS      Z9, Z3, Z3
+	KMOVQ       R10, K1
+	SHRQ        $0x10, R10
+	VMOVDQU32.Z 192(DI)(R8*4), K1, Z5
+	VMOVDQU32.Z 192(SI)(R8*4), K1, Z6
+	VMULPS      Z5, Z6, Z5
+	VBLENDMPS   Z5, Z0, K1, Z10
+	VADDPS      Z10, Z4, Z4
 
 l5:
 	MOVQ       DX, SI
@@ -432,39 +432,39 @@ l4:
 	JLE     l4
 
 l3:
-	MOVQ      32(AX), R8
-	SUBQ      DI, R8
-	JZ        l5
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z (SI)(DI*4), K1, Z9
-	VBLENDMPS Z9, Z0, K1, Z1
-	VMINPS    Z5, Z1, Z9
-	VMINPS    Z1, Z5, Z5
-	VORPS     Z9, Z5, Z5
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 64(SI)(DI*4), K1, Z9
-	VBLENDMPS Z9, Z0, K1, Z2
-	VMINPS    Z6, Z2, Z9
-	VMINPS    Z2, Z6, Z6
-	VORPS     Z9, Z6, Z6
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 128(SI)(DI*4), K1, Z9
-	VBLENDMPS Z9, Z0, K1, Z3
-	VMINPS    Z7, Z3, Z9
-	VMINPS    Z3, Z7, Z7
-	VORPS     Z9, Z7, Z7
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 192(SI)(DI*4), K1, Z9
-	VBLENDMPS Z9, Z0, K1, Z4
-	VMINPS    Z8, Z4, Z9
-	VMINPS    Z4, Z8, Z8
-	VORPS     Z9, Z8, Z8
+	MOVQ        32(AX), R8
+	SUBQ        DI, R8
+	JZ          l5
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z (SI)(DI*4), K1, Z9
+	VBLENDMPS   Z9, Z0, K1, Z1
+	VMINPS      Z5, Z1, Z9
+	VMINPS      Z1, Z5, Z5
+	VORPS       Z9, Z5, Z5
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 64(SI)(DI*4), K1, Z9
+	VBLENDMPS   Z9, Z0, K1, Z2
+	VMINPS      Z6, Z2, Z9
+	VMINPS      Z2, Z6, Z6
+	VORPS       Z9, Z6, Z6
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 128(SI)(DI*4), K1, Z9
+	VBLENDMPS   Z9, Z0, K1, Z3
+	VMINPS      Z7, Z3, Z9
+	VMINPS      Z3, Z7, Z7
+	VORPS       Z9, Z7, Z7
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 192(SI)(DI*4), K1, Z9
+	VBLENDMPS   Z9, Z0, K1, Z4
+	VMINPS      Z8, Z4, Z9
+	VMINPS      Z4, Z8, Z8
+	VORPS       Z9, Z8, Z8
 
 l5:
 	MOVQ       DX, SI
@@ -593,29 +593,29 @@ l7:
 	JLE     l6
 
 l5:
-	MOVQ      32(AX), SI
-	SUBQ      BX, SI
-	JZ        l9
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVQ     DI, K1
-	MOVQ      40(CX), SI
-	VMOVUPS.Z (SI)(BX*4), K1, Z0
-	MOVQ      $+1, DI
-	MOVQ      24(AX), AX
-	SUBQ      $+1, AX
-	CMPQ      DI, AX
-	JG        l10
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
 
 l11:
-	ADDQ      48(CX), SI
-	VMOVUPS.Z (SI)(BX*4), K1, Z1
-	VMINPS    Z0, Z1, Z2
-	VMINPS    Z1, Z0, Z0
-	VORPS     Z2, Z0, Z0
-	ADDQ      $+1, DI
-	CMPQ      DI, AX
-	JLE       l11
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VMINPS      Z0, Z1, Z2
+	VMINPS      Z1, Z0, Z0
+	VORPS       Z2, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
 
 l10:
 	VMOVDQU32 Z0, K1, (DX)(BX*4)
@@ -684,43 +684,43 @@ l4:
 	JLE     l4
 
 l3:
-	MOVQ      32(AX), R8
-	SUBQ      DI, R8
-	JZ        l5
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z (SI)(DI*4), K1, Z10
-	VXORPS    Z0, Z10, Z10
-	VBLENDMPS Z10, Z5, K1, Z1
-	VMINPS    Z6, Z1, Z10
-	VMINPS    Z1, Z6, Z6
-	VORPS     Z10, Z6, Z6
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 64(SI)(DI*4), K1, Z10
-	VXORPS    Z0, Z10, Z10
-	VBLENDMPS Z10, Z5, K1, Z2
-	VMINPS    Z7, Z2, Z10
-	VMINPS    Z2, Z7, Z7
-	VORPS     Z10, Z7, Z7
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 128(SI)(DI*4), K1, Z10
-	VXORPS    Z0, Z10, Z10
-	VBLENDMPS Z10, Z5, K1, Z3
-	VMINPS    Z8, Z3, Z10
-	VMINPS    Z3, Z8, Z8
-	VORPS     Z10, Z8, Z8
-	KMOVQ     R9, K1
-	SHRQ      $0x10, R9
-	VMOVUPS.Z 192(SI)(DI*4), K1, Z10
-	VXORPS    Z0, Z10, Z10
-	VBLENDMPS Z10, Z5, K1, Z4
-	VMINPS    Z9, Z4, Z10
-	VMINPS    Z4, Z9, Z9
-	VORPS     Z10, Z9, Z9
+	MOVQ        32(AX), R8
+	SUBQ        DI, R8
+	JZ          l5
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z (SI)(DI*4), K1, Z10
+	VXORPS      Z0, Z10, Z10
+	VBLENDMPS   Z10, Z5, K1, Z1
+	VMINPS      Z6, Z1, Z10
+	VMINPS      Z1, Z6, Z6
+	VORPS       Z10, Z6, Z6
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 64(SI)(DI*4), K1, Z10
+	VXORPS      Z0, Z10, Z10
+	VBLENDMPS   Z10, Z5, K1, Z2
+	VMINPS      Z7, Z2, Z10
+	VMINPS      Z2, Z7, Z7
+	VORPS       Z10, Z7, Z7
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 128(SI)(DI*4), K1, Z10
+	VXORPS      Z0, Z10, Z10
+	VBLENDMPS   Z10, Z5, K1, Z3
+	VMINPS      Z8, Z3, Z10
+	VMINPS      Z3, Z8, Z8
+	VORPS       Z10, Z8, Z8
+	KMOVQ       R9, K1
+	SHRQ        $0x10, R9
+	VMOVDQU32.Z 192(SI)(DI*4), K1, Z10
+	VXORPS      Z0, Z10, Z10
+	VBLENDMPS   Z10, Z5, K1, Z4
+	VMINPS      Z9, Z4, Z10
+	VMINPS      Z4, Z9, Z9
+	VORPS       Z10, Z9, Z9
 
 l5:
 	MOVQ       DX, SI
@@ -868,31 +868,31 @@ l7:
 	JLE     l6
 
 l5:
-	MOVQ      32(AX), SI
-	SUBQ      BX, SI
-	JZ        l9
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVQ     DI, K1
-	MOVQ      40(CX), SI
-	VMOVUPS.Z (SI)(BX*4), K1, Z1
-	VXORPS    Z0, Z1, Z1
-	MOVQ      $+1, DI
-	MOVQ      24(AX), AX
-	SUBQ      $+1, AX
-	CMPQ      DI, AX
-	JG        l10
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VXORPS      Z0, Z1, Z1
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
 
 l11:
-	ADDQ      48(CX), SI
-	VMOVUPS.Z (SI)(BX*4), K1, Z2
-	VXORPS    Z0, Z2, Z2
-	VMINPS    Z1, Z2, Z3
-	VMINPS    Z2, Z1, Z1
-	VORPS     Z3, Z1, Z1
-	ADDQ      $+1, DI
-	CMPQ      DI, AX
-	JLE       l11
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z2
+	VXORPS      Z0, Z2, Z2
+	VMINPS      Z1, Z2, Z3
+	VMINPS      Z2, Z1, Z1
+	VORPS       Z3, Z1, Z1
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
 
 l10:
 	VXORPS    Z0, Z1, Z1
@@ -931,44 +931,44 @@ l2:
 	JG      l3
 
 l4:
-	VMOVUPD (SI)(DI*8), Z5
+	VMOVUPS (SI)(DI*8), Z5
 	VADDPD  Z5, Z1, Z1
-	VMOVUPD 64(SI)(DI*8), Z5
+	VMOVUPS 64(SI)(DI*8), Z5
 	VADDPD  Z5, Z2, Z2
-	VMOVUPD 128(SI)(DI*8), Z5
+	VMOVUPS 128(SI)(DI*8), Z5
 	VADDPD  Z5, Z3, Z3
-	VMOVUPD 192(SI)(DI*8), Z5
+	VMOVUPS 192(SI)(DI*8), Z5
 	VADDPD  Z5, Z4, Z4
 	ADDQ    $+32, DI
 	CMPQ    DI, R8
 	JLE     l4
 
 l3:
-	MOVQ      32(AX), R8
-	SUBQ      DI, R8
-	JZ        l5
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z (SI)(DI*8), K1, Z5
-	VBLENDMPD Z5, Z0, K1, Z6
-	VADDPD    Z6, Z1, Z1
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 64(SI)(DI*8), K1, Z5
-	VBLENDMPD Z5, Z0, K1, Z7
-	VADDPD    Z7, Z2, Z2
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 128(SI)(DI*8), K1, Z5
-	VBLENDMPD Z5, Z0, K1, Z8
-	VADDPD    Z8, Z3, Z3
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 192(SI)(DI*8), K1, Z5
-	VBLENDMPD Z5, Z0, K1, Z9
-	VADDPD    Z9, Z4, Z4
+	MOVQ        32(AX), R8
+	SUBQ        DI, R8
+	JZ          l5
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z (SI)(DI*8), K1, Z5
+	VBLENDMPD   Z5, Z0, K1, Z6
+	VADDPD      Z6, Z1, Z1
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 64(SI)(DI*8), K1, Z5
+	VBLENDMPD   Z5, Z0, K1, Z7
+	VADDPD      Z7, Z2, Z2
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 128(SI)(DI*8), K1, Z5
+	VBLENDMPD   Z5, Z0, K1, Z8
+	VADDPD      Z8, Z3, Z3
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 192(SI)(DI*8), K1, Z5
+	VBLENDMPD   Z5, Z0, K1, Z9
+	VADDPD      Z9, Z4, Z4
 
 l5:
 	MOVQ       DX, SI
@@ -1008,10 +1008,10 @@ TEXT ·sumColumnsFloat64AVX512(SB), $0-9
 
 l2:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Z0
-	VMOVUPD 64(DI)(BX*8), Z1
-	VMOVUPD 128(DI)(BX*8), Z2
-	VMOVUPD 192(DI)(BX*8), Z3
+	VMOVUPS (DI)(BX*8), Z0
+	VMOVUPS 64(DI)(BX*8), Z1
+	VMOVUPS 128(DI)(BX*8), Z2
+	VMOVUPS 192(DI)(BX*8), Z3
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
 	SUBQ    $+1, R9
@@ -1020,13 +1020,13 @@ l2:
 
 l4:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Z4
+	VMOVUPS (DI)(BX*8), Z4
 	VADDPD  Z4, Z0, Z0
-	VMOVUPD 64(DI)(BX*8), Z4
+	VMOVUPS 64(DI)(BX*8), Z4
 	VADDPD  Z4, Z1, Z1
-	VMOVUPD 128(DI)(BX*8), Z4
+	VMOVUPS 128(DI)(BX*8), Z4
 	VADDPD  Z4, Z2, Z2
-	VMOVUPD 192(DI)(BX*8), Z4
+	VMOVUPS 192(DI)(BX*8), Z4
 	VADDPD  Z4, Z3, Z3
 	ADDQ    $+1, R8
 	CMPQ    R8, R9
@@ -1049,7 +1049,7 @@ l1:
 
 l6:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Z0
+	VMOVUPS (DI)(BX*8), Z0
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
 	SUBQ    $+1, R9
@@ -1058,7 +1058,7 @@ l6:
 
 l8:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Z1
+	VMOVUPS (DI)(BX*8), Z1
 	VADDPD  Z1, Z0, Z0
 	ADDQ    $+1, R8
 	CMPQ    R8, R9
@@ -1071,27 +1071,27 @@ l7:
 	JLE     l6
 
 l5:
-	MOVQ      32(AX), SI
-	SUBQ      BX, SI
-	JZ        l9
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVQ     DI, K1
-	MOVQ      40(CX), SI
-	VMOVUPD.Z (SI)(BX*8), K1, Z0
-	MOVQ      $+1, DI
-	MOVQ      24(AX), AX
-	SUBQ      $+1, AX
-	CMPQ      DI, AX
-	JG        l10
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
 
 l11:
-	ADDQ      48(CX), SI
-	VMOVUPD.Z (SI)(BX*8), K1, Z1
-	VADDPD    Z1, Z0, Z0
-	ADDQ      $+1, DI
-	CMPQ      DI, AX
-	JLE       l11
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VADDPD      Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
 
 l10:
 	VMOVDQU64 Z0, K1, (DX)(BX*8)
@@ -1132,20 +1132,20 @@ l2:
 	JG      l3
 
 l4:
-	VMOVUPD (DI)(R8*8), Z5
-	VMOVUPD (SI)(R8*8), Z6
+	VMOVUPS (DI)(R8*8), Z5
+	VMOVUPS (SI)(R8*8), Z6
 	VMULPD  Z5, Z6, Z5
 	VADDPD  Z5, Z1, Z1
-	VMOVUPD 64(DI)(R8*8), Z5
-	VMOVUPD 64(SI)(R8*8), Z6
+	VMOVUPS 64(DI)(R8*8), Z5
+	VMOVUPS 64(SI)(R8*8), Z6
 	VMULPD  Z5, Z6, Z5
 	VADDPD  Z5, Z2, Z2
-	VMOVUPD 128(DI)(R8*8), Z5
-	VMOVUPD 128(SI)(R8*8), Z6
+	VMOVUPS 128(DI)(R8*8), Z5
+	VMOVUPS 128(SI)(R8*8), Z6
 	VMULPD  Z5, Z6, Z5
 	VADDPD  Z5, Z3, Z3
-	VMOVUPD 192(DI)(R8*8), Z5
-	VMOVUPD 192(SI)(R8*8), Z6
+	VMOVUPS 192(DI)(R8*8), Z5
+	VMOVUPS 192(SI)(R8*8), Z6
 	VMULPD  Z5, Z6, Z5
 	VADDPD  Z5, Z4, Z4
 	ADDQ    $+32, R8
@@ -1153,39 +1153,39 @@ l4:
 	JLE     l4
 
 l3:
-	MOVQ      32(AX), R9
-	SUBQ      R8, R9
-	JZ        l5
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVQ     R10, K1
-	SHRQ      $0x08, R10
-	VMOVUPD.Z (DI)(R8*8), K1, Z5
-	VMOVUPD.Z (SI)(R8*8), K1, Z6
-	VMULPD    Z5, Z6, Z5
-	VBLENDMPD Z5, Z0, K1, Z7
-	VADDPD    Z7, Z1, Z1
-	KMOVQ     R10, K1
-	SHRQ      $0x08, R10
-	VMOVUPD.Z 64(DI)(R8*8), K1, Z5
-	VMOVUPD.Z 64(SI)(R8*8), K1, Z6
-	VMULPD    Z5, Z6, Z5
-	VBLENDMPD Z5, Z0, K1, Z8
-	VADDPD    Z8, Z2, Z2
-	KMOVQ     R10, K1
-	SHRQ      $0x08, R10
-	VMOVUPD.Z 128(DI)(R8*8), K1, Z5
-	VMOVUPD.Z 128(SI)(R8*8), K1, Z6
-	VMULPD    Z5, Z6, Z5
-	VBLENDMPD Z5, Z0, K1, Z9
-	VADDPD    Z9, Z3, Z3
-	KMOVQ     R10, K1
-	SHRQ      $0x08, R10
-	VMOVUPD.Z 192(DI)(R8*8), K1, Z5
-	VMOVUPD.Z 192(SI)(R8*8), K1, Z6
-	VMULPD    Z5, Z6, Z5
-	VBLENDMPD Z5, Z0, K1, Z10
-	VADDPD    Z10, Z4, Z4
+	MOVQ        32(AX), R9
+	SUBQ        R8, R9
+	JZ          l5
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVQ       R10, K1
+	SHRQ        $0x08, R10
+	VMOVDQU64.Z (DI)(R8*8), K1, Z5
+	VMOVDQU64.Z (SI)(R8*8), K1, Z6
+	VMULPD      Z5, Z6, Z5
+	VBLENDMPD   Z5, Z0, K1, Z7
+	VADDPD      Z7, Z1, Z1
+	KMOVQ       R10, K1
+	SHRQ        $0x08, R10
+	VMOVDQU64.Z 64(DI)(R8*8), K1, Z5
+	VMOVDQU64.Z 64(SI)(R8*8), K1, Z6
+	VMULPD      Z5, Z6, Z5
+	VBLENDMPD   Z5, Z0, K1, Z8
+	VADDPD      Z8, Z2, Z2
+	KMOVQ       R10, K1
+	SHRQ        $0x08, R10
+	VMOVDQU64.Z 128(DI)(R8*8), K1, Z5
+	VMOVDQU64.Z 128(SI)(R8*8), K1, Z6
+	VMULPD      Z5, Z6, Z5
+	VBLENDMPD   Z5, Z0, K1, Z9
+	VADDPD      Z9, Z3, Z3
+	KMOVQ       R10, K1
+	SHRQ        $0x08, R10
+	VMOVDQU64.Z 192(DI)(R8*8), K1, Z5
+	VMOVDQU64.Z 192(SI)(R8*8), K1, Z6
+	VMULPD      Z5, Z6, Z5
+	VBLENDMPD   Z5, Z0, K1, Z10
+	VADDPD      Z10, Z4, Z4
 
 l5:
 	MOVQ       DX, SI
@@ -1241,19 +1241,19 @@ l2:
 	JG      l3
 
 l4:
-	VMOVUPD (SI)(DI*8), Z9
+	VMOVUPS (SI)(DI*8), Z9
 	VMINPD  Z5, Z9, Z10
 	VMINPD  Z9, Z5, Z5
 	VORPS   Z10, Z5, Z5
-	VMOVUPD 64(SI)(DI*8), Z9
+	VMOVUPS 64(SI)(DI*8), Z9
 	VMINPD  Z6, Z9, Z10
 	VMINPD  Z9, Z6, Z6
 	VORPS   Z10, Z6, Z6
-	VMOVUPD 128(SI)(DI*8), Z9
+	VMOVUPS 128(SI)(DI*8), Z9
 	VMINPD  Z7, Z9, Z10
 	VMINPD  Z9, Z7, Z7
 	VORPS   Z10, Z7, Z7
-	VMOVUPD 192(SI)(DI*8), Z9
+	VMOVUPS 192(SI)(DI*8), Z9
 	VMINPD  Z8, Z9, Z10
 	VMINPD  Z9, Z8, Z8
 	VORPS   Z10, Z8, Z8
@@ -1262,39 +1262,39 @@ l4:
 	JLE     l4
 
 l3:
-	MOVQ      32(AX), R8
-	SUBQ      DI, R8
-	JZ        l5
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z (SI)(DI*8), K1, Z9
-	VBLENDMPD Z9, Z0, K1, Z1
-	VMINPD    Z5, Z1, Z9
-	VMINPD    Z1, Z5, Z5
-	VORPS     Z9, Z5, Z5
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 64(SI)(DI*8), K1, Z9
-	VBLENDMPD Z9, Z0, K1, Z2
-	VMINPD    Z6, Z2, Z9
-	VMINPD    Z2, Z6, Z6
-	VORPS     Z9, Z6, Z6
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 128(SI)(DI*8), K1, Z9
-	VBLENDMPD Z9, Z0, K1, Z3
-	VMINPD    Z7, Z3, Z9
-	VMINPD    Z3, Z7, Z7
-	VORPS     Z9, Z7, Z7
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 192(SI)(DI*8), K1, Z9
-	VBLENDMPD Z9, Z0, K1, Z4
-	VMINPD    Z8, Z4, Z9
-	VMINPD    Z4, Z8, Z8
-	VORPS     Z9, Z8, Z8
+	MOVQ        32(AX), R8
+	SUBQ        DI, R8
+	JZ          l5
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z (SI)(DI*8), K1, Z9
+	VBLENDMPD   Z9, Z0, K1, Z1
+	VMINPD      Z5, Z1, Z9
+	VMINPD      Z1, Z5, Z5
+	VORPS       Z9, Z5, Z5
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 64(SI)(DI*8), K1, Z9
+	VBLENDMPD   Z9, Z0, K1, Z2
+	VMINPD      Z6, Z2, Z9
+	VMINPD      Z2, Z6, Z6
+	VORPS       Z9, Z6, Z6
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 128(SI)(DI*8), K1, Z9
+	VBLENDMPD   Z9, Z0, K1, Z3
+	VMINPD      Z7, Z3, Z9
+	VMINPD      Z3, Z7, Z7
+	VORPS       Z9, Z7, Z7
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 192(SI)(DI*8), K1, Z9
+	VBLENDMPD   Z9, Z0, K1, Z4
+	VMINPD      Z8, Z4, Z9
+	VMINPD      Z4, Z8, Z8
+	VORPS       Z9, Z8, Z8
 
 l5:
 	MOVQ       DX, SI
@@ -1346,10 +1346,10 @@ TEXT ·minColumnsFloat64AVX512(SB), $0-9
 
 l2:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Z0
-	VMOVUPD 64(DI)(BX*8), Z1
-	VMOVUPD 128(DI)(BX*8), Z2
-	VMOVUPD 192(DI)(BX*8), Z3
+	VMOVUPS (DI)(BX*8), Z0
+	VMOVUPS 64(DI)(BX*8), Z1
+	VMOVUPS 128(DI)(BX*8), Z2
+	VMOVUPS 192(DI)(BX*8), Z3
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
 	SUBQ    $+1, R9
@@ -1358,19 +1358,19 @@ l2:
 
 l4:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Z4
+	VMOVUPS (DI)(BX*8), Z4
 	VMINPD  Z0, Z4, Z5
 	VMINPD  Z4, Z0, Z0
 	VORPS   Z5, Z0, Z0
-	VMOVUPD 64(DI)(BX*8), Z4
+	VMOVUPS 64(DI)(BX*8), Z4
 	VMINPD  Z1, Z4, Z5
 	VMINPD  Z4, Z1, Z1
 	VORPS   Z5, Z1, Z1
-	VMOVUPD 128(DI)(BX*8), Z4
+	VMOVUPS 128(DI)(BX*8), Z4
 	VMINPD  Z2, Z4, Z5
 	VMINPD  Z4, Z2, Z2
 	VORPS   Z5, Z2, Z2
-	VMOVUPD 192(DI)(BX*8), Z4
+	VMOVUPS 192(DI)(BX*8), Z4
 	VMINPD  Z3, Z4, Z5
 	VMINPD  Z4, Z3, Z3
 	VORPS   Z5, Z3, Z3
@@ -1395,7 +1395,7 @@ l1:
 
 l6:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Z0
+	VMOVUPS (DI)(BX*8), Z0
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
 	SUBQ    $+1, R9
@@ -1404,7 +1404,7 @@ l6:
 
 l8:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Z1
+	VMOVUPS (DI)(BX*8), Z1
 	VMINPD  Z0, Z1, Z2
 	VMINPD  Z1, Z0, Z0
 	VORPS   Z2, Z0, Z0
@@ -1419,29 +1419,29 @@ l7:
 	JLE     l6
 
 l5:
-	MOVQ      32(AX), SI
-	SUBQ      BX, SI
-	JZ        l9
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVQ     DI, K1
-	MOVQ      40(CX), SI
-	VMOVUPD.Z (SI)(BX*8), K1, Z0
-	MOVQ      $+1, DI
-	MOVQ      24(AX), AX
-	SUBQ      $+1, AX
-	CMPQ      DI, AX
-	JG        l10
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
 
 l11:
-	ADDQ      48(CX), SI
-	VMOVUPD.Z (SI)(BX*8), K1, Z1
-	VMINPD    Z0, Z1, Z2
-	VMINPD    Z1, Z0, Z0
-	VORPS     Z2, Z0, Z0
-	ADDQ      $+1, DI
-	CMPQ      DI, AX
-	JLE       l11
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VMINPD      Z0, Z1, Z2
+	VMINPD      Z1, Z0, Z0
+	VORPS       Z2, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
 
 l10:
 	VMOVDQU64 Z0, K1, (DX)(BX*8)
@@ -1485,22 +1485,22 @@ l2:
 	JG      l3
 
 l4:
-	VMOVUPD (SI)(DI*8), Z10
+	VMOVUPS (SI)(DI*8), Z10
 	VXORPS  Z0, Z10, Z10
 	VMINPD  Z6, Z10, Z11
 	VMINPD  Z10, Z6, Z6
 	VORPS   Z11, Z6, Z6
-	VMOVUPD 64(SI)(DI*8), Z10
+	VMOVUPS 64(SI)(DI*8), Z10
 	VXORPS  Z0, Z10, Z10
 	VMINPD  Z7, Z10, Z11
 	VMINPD  Z10, Z7, Z7
 	VORPS   Z11, Z7, Z7
-	VMOVUPD 128(SI)(DI*8), Z10
+	VMOVUPS 128(SI)(DI*8), Z10
 	VXORPS  Z0, Z10, Z10
 	VMINPD  Z8, Z10, Z11
 	VMINPD  Z10, Z8, Z8
 	VORPS   Z11, Z8, Z8
-	VMOVUPD 192(SI)(DI*8), Z10
+	VMOVUPS 192(SI)(DI*8), Z10
 	VXORPS  Z0, Z10, Z10
 	VMINPD  Z9, Z10, Z11
 	VMINPD  Z10, Z9, Z9
@@ -1510,43 +1510,43 @@ l4:
 	JLE     l4
 
 l3:
-	MOVQ      32(AX), R8
-	SUBQ      DI, R8
-	JZ        l5
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z (SI)(DI*8), K1, Z10
-	VXORPS    Z0, Z10, Z10
-	VBLENDMPD Z10, Z5, K1, Z1
-	VMINPD    Z6, Z1, Z10
-	VMINPD    Z1, Z6, Z6
-	VORPS     Z10, Z6, Z6
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 64(SI)(DI*8), K1, Z10
-	VXORPS    Z0, Z10, Z10
-	VBLENDMPD Z10, Z5, K1, Z2
-	VMINPD    Z7, Z2, Z10
-	VMINPD    Z2, Z7, Z7
-	VORPS     Z10, Z7, Z7
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 128(SI)(DI*8), K1, Z10
-	VXORPS    Z0, Z10, Z10
-	VBLENDMPD Z10, Z5, K1, Z3
-	VMINPD    Z8, Z3, Z10
-	VMINPD    Z3, Z8, Z8
-	VORPS     Z10, Z8, Z8
-	KMOVQ     R9, K1
-	SHRQ      $0x08, R9
-	VMOVUPD.Z 192(SI)(DI*8), K1, Z10
-	VXORPS    Z0, Z10, Z10
-	VBLENDMPD Z10, Z5, K1, Z4
-	VMINPD    Z9, Z4, Z10
-	VMINPD    Z4, Z9, Z9
-	VORPS     Z10, Z9, Z9
+	MOVQ        32(AX), R8
+	SUBQ        DI, R8
+	JZ          l5
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z (SI)(DI*8), K1, Z10
+	VXORPS      Z0, Z10, Z10
+	VBLENDMPD   Z10, Z5, K1, Z1
+	VMINPD      Z6, Z1, Z10
+	VMINPD      Z1, Z6, Z6
+	VORPS       Z10, Z6, Z6
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 64(SI)(DI*8), K1, Z10
+	VXORPS      Z0, Z10, Z10
+	VBLENDMPD   Z10, Z5, K1, Z2
+	VMINPD      Z7, Z2, Z10
+	VMINPD      Z2, Z7, Z7
+	VORPS       Z10, Z7, Z7
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 128(SI)(DI*8), K1, Z10
+	VXORPS      Z0, Z10, Z10
+	VBLENDMPD   Z10, Z5, K1, Z3
+	VMINPD      Z8, Z3, Z10
+	VMINPD      Z3, Z8, Z8
+	VORPS       Z10, Z8, Z8
+	KMOVQ       R9, K1
+	SHRQ        $0x08, R9
+	VMOVDQU64.Z 192(SI)(DI*8), K1, Z10
+	VXORPS      Z0, Z10, Z10
+	VBLENDMPD   Z10, Z5, K1, Z4
+	VMINPD      Z9, Z4, Z10
+	VMINPD      Z4, Z9, Z9
+	VORPS       Z10, Z9, Z9
 
 l5:
 	MOVQ       DX, SI
@@ -1602,13 +1602,13 @@ TEXT ·maxColumnsFloat64AVX512(SB), $0-9
 
 l2:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Z1
+	VMOVUPS (DI)(BX*8), Z1
 	VXORPS  Z0, Z1, Z1
-	VMOVUPD 64(DI)(BX*8), Z2
+	VMOVUPS 64(DI)(BX*8), Z2
 	VXORPS  Z0, Z2, Z2
-	VMOVUPD 128(DI)(BX*8), Z3
+	VMOVUPS 128(DI)(BX*8), Z3
 	VXORPS  Z0, Z3, Z3
-	VMOVUPD 192(DI)(BX*8), Z4
+	VMOVUPS 192(DI)(BX*8), Z4
 	VXORPS  Z0, Z4, Z4
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
@@ -1618,22 +1618,22 @@ l2:
 
 l4:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Z5
+	VMOVUPS (DI)(BX*8), Z5
 	VXORPS  Z0, Z5, Z5
 	VMINPD  Z1, Z5, Z6
 	VMINPD  Z5, Z1, Z1
 	VORPS   Z6, Z1, Z1
-	VMOVUPD 64(DI)(BX*8), Z5
+	VMOVUPS 64(DI)(BX*8), Z5
 	VXORPS  Z0, Z5, Z5
 	VMINPD  Z2, Z5, Z6
 	VMINPD  Z5, Z2, Z2
 	VORPS   Z6, Z2, Z2
-	VMOVUPD 128(DI)(BX*8), Z5
+	VMOVUPS 128(DI)(BX*8), Z5
 	VXORPS  Z0, Z5, Z5
 	VMINPD  Z3, Z5, Z6
 	VMINPD  Z5, Z3, Z3
 	VORPS   Z6, Z3, Z3
-	VMOVUPD 192(DI)(BX*8), Z5
+	VMOVUPS 192(DI)(BX*8), Z5
 	VXORPS  Z0, Z5, Z5
 	VMINPD  Z4, Z5, Z6
 	VMINPD  Z5, Z4, Z4
@@ -1663,7 +1663,7 @@ l1:
 
 l6:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Z1
+	VMOVUPS (DI)(BX*8), Z1
 	VXORPS  Z0, Z1, Z1
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
@@ -1673,7 +1673,7 @@ l6:
 
 l8:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Z2
+	VMOVUPS (DI)(BX*8), Z2
 	VXORPS  Z0, Z2, Z2
 	VMINPD  Z1, Z2, Z3
 	VMINPD  Z2, Z1, Z1
@@ -1690,35 +1690,2627 @@ l7:
 	JLE     l6
 
 l5:
-	MOVQ      32(AX), SI
-	SUBQ      BX, SI
-	JZ        l9
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVQ     DI, K1
-	MOVQ      40(CX), SI
-	VMOVUPD.Z (SI)(BX*8), K1, Z1
-	VXORPS    Z0, Z1, Z1
-	MOVQ      $+1, DI
-	MOVQ      24(AX), AX
-	SUBQ      $+1, AX
-	CMPQ      DI, AX
-	JG        l10
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VXORPS      Z0, Z1, Z1
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
 
 l11:
-	ADDQ      48(CX), SI
-	VMOVUPD.Z (SI)(BX*8), K1, Z2
-	VXORPS    Z0, Z2, Z2
-	VMINPD    Z1, Z2, Z3
-	VMINPD    Z2, Z1, Z1
-	VORPS     Z3, Z1, Z1
-	ADDQ      $+1, DI
-	CMPQ      DI, AX
-	JLE       l11
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z2
+	VXORPS      Z0, Z2, Z2
+	VMINPD      Z1, Z2, Z3
+	VMINPD      Z2, Z1, Z1
+	VORPS       Z3, Z1, Z1
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
 
 l10:
 	VXORPS    Z0, Z1, Z1
 	VMOVDQU64 Z1, K1, (DX)(BX*8)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsInt8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·sumColumnsInt8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+256, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	VMOVUPS 64(DI)(BX*1), Z1
+	VMOVUPS 128(DI)(BX*1), Z2
+	VMOVUPS 192(DI)(BX*1), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z4
+	VPADDB  Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*1), Z4
+	VPADDB  Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*1), Z4
+	VPADDB  Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*1), Z4
+	VPADDB  Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	ADDQ    $+256, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z1
+	VPADDB  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ       32(AX), SI
+	SUBQ       BX, SI
+	JZ         l9
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	MOVQ       40(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z0
+	MOVQ       $+1, DI
+	MOVQ       24(AX), AX
+	SUBQ       $+1, AX
+	CMPQ       DI, AX
+	JG         l10
+
+l11:
+	ADDQ       48(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z1
+	VPADDB     Z1, Z0, Z0
+	ADDQ       $+1, DI
+	CMPQ       DI, AX
+	JLE        l11
+
+l10:
+	VMOVDQU8 Z0, K1, (DX)(BX*1)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsInt8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·minColumnsInt8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+256, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	VMOVUPS 64(DI)(BX*1), Z1
+	VMOVUPS 128(DI)(BX*1), Z2
+	VMOVUPS 192(DI)(BX*1), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z4
+	VPMINSB Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*1), Z4
+	VPMINSB Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*1), Z4
+	VPMINSB Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*1), Z4
+	VPMINSB Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	ADDQ    $+256, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z1
+	VPMINSB Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ       32(AX), SI
+	SUBQ       BX, SI
+	JZ         l9
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	MOVQ       40(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z0
+	MOVQ       $+1, DI
+	MOVQ       24(AX), AX
+	SUBQ       $+1, AX
+	CMPQ       DI, AX
+	JG         l10
+
+l11:
+	ADDQ       48(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z1
+	VPMINSB    Z1, Z0, Z0
+	ADDQ       $+1, DI
+	CMPQ       DI, AX
+	JLE        l11
+
+l10:
+	VMOVDQU8 Z0, K1, (DX)(BX*1)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsInt8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·maxColumnsInt8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+256, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	VMOVUPS 64(DI)(BX*1), Z1
+	VMOVUPS 128(DI)(BX*1), Z2
+	VMOVUPS 192(DI)(BX*1), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z4
+	VPMAXSB Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*1), Z4
+	VPMAXSB Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*1), Z4
+	VPMAXSB Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*1), Z4
+	VPMAXSB Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	ADDQ    $+256, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z1
+	VPMAXSB Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ       32(AX), SI
+	SUBQ       BX, SI
+	JZ         l9
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	MOVQ       40(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z0
+	MOVQ       $+1, DI
+	MOVQ       24(AX), AX
+	SUBQ       $+1, AX
+	CMPQ       DI, AX
+	JG         l10
+
+l11:
+	ADDQ       48(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z1
+	VPMAXSB    Z1, Z0, Z0
+	ADDQ       $+1, DI
+	CMPQ       DI, AX
+	JLE        l11
+
+l10:
+	VMOVDQU8 Z0, K1, (DX)(BX*1)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsUint8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·sumColumnsUint8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+256, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	VMOVUPS 64(DI)(BX*1), Z1
+	VMOVUPS 128(DI)(BX*1), Z2
+	VMOVUPS 192(DI)(BX*1), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z4
+	VPADDB  Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*1), Z4
+	VPADDB  Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*1), Z4
+	VPADDB  Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*1), Z4
+	VPADDB  Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	ADDQ    $+256, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z1
+	VPADDB  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ       32(AX), SI
+	SUBQ       BX, SI
+	JZ         l9
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	MOVQ       40(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z0
+	MOVQ       $+1, DI
+	MOVQ       24(AX), AX
+	SUBQ       $+1, AX
+	CMPQ       DI, AX
+	JG         l10
+
+l11:
+	ADDQ       48(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z1
+	VPADDB     Z1, Z0, Z0
+	ADDQ       $+1, DI
+	CMPQ       DI, AX
+	JLE        l11
+
+l10:
+	VMOVDQU8 Z0, K1, (DX)(BX*1)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsUint8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·minColumnsUint8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+256, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	VMOVUPS 64(DI)(BX*1), Z1
+	VMOVUPS 128(DI)(BX*1), Z2
+	VMOVUPS 192(DI)(BX*1), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z4
+	VPMINUB Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*1), Z4
+	VPMINUB Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*1), Z4
+	VPMINUB Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*1), Z4
+	VPMINUB Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	ADDQ    $+256, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z1
+	VPMINUB Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ       32(AX), SI
+	SUBQ       BX, SI
+	JZ         l9
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	MOVQ       40(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z0
+	MOVQ       $+1, DI
+	MOVQ       24(AX), AX
+	SUBQ       $+1, AX
+	CMPQ       DI, AX
+	JG         l10
+
+l11:
+	ADDQ       48(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z1
+	VPMINUB    Z1, Z0, Z0
+	ADDQ       $+1, DI
+	CMPQ       DI, AX
+	JLE        l11
+
+l10:
+	VMOVDQU8 Z0, K1, (DX)(BX*1)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsUint8AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·maxColumnsUint8AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+256, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	VMOVUPS 64(DI)(BX*1), Z1
+	VMOVUPS 128(DI)(BX*1), Z2
+	VMOVUPS 192(DI)(BX*1), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z4
+	VPMAXUB Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*1), Z4
+	VPMAXUB Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*1), Z4
+	VPMAXUB Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*1), Z4
+	VPMAXUB Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*1)
+	VMOVUPS Z1, 64(DX)(BX*1)
+	VMOVUPS Z2, 128(DX)(BX*1)
+	VMOVUPS Z3, 192(DX)(BX*1)
+	ADDQ    $+256, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Z1
+	VPMAXUB Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*1)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ       32(AX), SI
+	SUBQ       BX, SI
+	JZ         l9
+	MOVQ       $-1, DI
+	BZHIQ      SI, DI, DI
+	KMOVQ      DI, K1
+	MOVQ       40(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z0
+	MOVQ       $+1, DI
+	MOVQ       24(AX), AX
+	SUBQ       $+1, AX
+	CMPQ       DI, AX
+	JG         l10
+
+l11:
+	ADDQ       48(CX), SI
+	VMOVDQU8.Z (SI)(BX*1), K1, Z1
+	VPMAXUB    Z1, Z0, Z0
+	ADDQ       $+1, DI
+	CMPQ       DI, AX
+	JLE        l11
+
+l10:
+	VMOVDQU8 Z0, K1, (DX)(BX*1)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsInt16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·sumColumnsInt16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	VMOVUPS 64(DI)(BX*2), Z1
+	VMOVUPS 128(DI)(BX*2), Z2
+	VMOVUPS 192(DI)(BX*2), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z4
+	VPADDW  Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*2), Z4
+	VPADDW  Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*2), Z4
+	VPADDW  Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*2), Z4
+	VPADDW  Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*2)
+	VMOVUPS Z1, 64(DX)(BX*2)
+	VMOVUPS Z2, 128(DX)(BX*2)
+	VMOVUPS Z3, 192(DX)(BX*2)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z1
+	VPADDW  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*2)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z1
+	VPADDW      Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU16 Z0, K1, (DX)(BX*2)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsInt16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·minColumnsInt16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	VMOVUPS 64(DI)(BX*2), Z1
+	VMOVUPS 128(DI)(BX*2), Z2
+	VMOVUPS 192(DI)(BX*2), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z4
+	VPMINSW Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*2), Z4
+	VPMINSW Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*2), Z4
+	VPMINSW Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*2), Z4
+	VPMINSW Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*2)
+	VMOVUPS Z1, 64(DX)(BX*2)
+	VMOVUPS Z2, 128(DX)(BX*2)
+	VMOVUPS Z3, 192(DX)(BX*2)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z1
+	VPMINSW Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*2)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z1
+	VPMINSW     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU16 Z0, K1, (DX)(BX*2)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsInt16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·maxColumnsInt16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	VMOVUPS 64(DI)(BX*2), Z1
+	VMOVUPS 128(DI)(BX*2), Z2
+	VMOVUPS 192(DI)(BX*2), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z4
+	VPMAXSW Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*2), Z4
+	VPMAXSW Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*2), Z4
+	VPMAXSW Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*2), Z4
+	VPMAXSW Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*2)
+	VMOVUPS Z1, 64(DX)(BX*2)
+	VMOVUPS Z2, 128(DX)(BX*2)
+	VMOVUPS Z3, 192(DX)(BX*2)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z1
+	VPMAXSW Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*2)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z1
+	VPMAXSW     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU16 Z0, K1, (DX)(BX*2)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsUint16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·sumColumnsUint16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	VMOVUPS 64(DI)(BX*2), Z1
+	VMOVUPS 128(DI)(BX*2), Z2
+	VMOVUPS 192(DI)(BX*2), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z4
+	VPADDW  Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*2), Z4
+	VPADDW  Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*2), Z4
+	VPADDW  Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*2), Z4
+	VPADDW  Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*2)
+	VMOVUPS Z1, 64(DX)(BX*2)
+	VMOVUPS Z2, 128(DX)(BX*2)
+	VMOVUPS Z3, 192(DX)(BX*2)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z1
+	VPADDW  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*2)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z1
+	VPADDW      Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU16 Z0, K1, (DX)(BX*2)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsUint16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·minColumnsUint16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	VMOVUPS 64(DI)(BX*2), Z1
+	VMOVUPS 128(DI)(BX*2), Z2
+	VMOVUPS 192(DI)(BX*2), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z4
+	VPMINUW Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*2), Z4
+	VPMINUW Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*2), Z4
+	VPMINUW Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*2), Z4
+	VPMINUW Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*2)
+	VMOVUPS Z1, 64(DX)(BX*2)
+	VMOVUPS Z2, 128(DX)(BX*2)
+	VMOVUPS Z3, 192(DX)(BX*2)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z1
+	VPMINUW Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*2)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z1
+	VPMINUW     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU16 Z0, K1, (DX)(BX*2)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsUint16AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·maxColumnsUint16AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	VMOVUPS 64(DI)(BX*2), Z1
+	VMOVUPS 128(DI)(BX*2), Z2
+	VMOVUPS 192(DI)(BX*2), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z4
+	VPMAXUW Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*2), Z4
+	VPMAXUW Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*2), Z4
+	VPMAXUW Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*2), Z4
+	VPMAXUW Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*2)
+	VMOVUPS Z1, 64(DX)(BX*2)
+	VMOVUPS Z2, 128(DX)(BX*2)
+	VMOVUPS Z3, 192(DX)(BX*2)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Z1
+	VPMAXUW Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*2)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU16.Z (SI)(BX*2), K1, Z1
+	VPMAXUW     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU16 Z0, K1, (DX)(BX*2)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsInt32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·sumColumnsInt32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	VMOVUPS 64(DI)(BX*4), Z1
+	VMOVUPS 128(DI)(BX*4), Z2
+	VMOVUPS 192(DI)(BX*4), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z4
+	VPADDD  Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*4), Z4
+	VPADDD  Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*4), Z4
+	VPADDD  Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*4), Z4
+	VPADDD  Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*4)
+	VMOVUPS Z1, 64(DX)(BX*4)
+	VMOVUPS Z2, 128(DX)(BX*4)
+	VMOVUPS Z3, 192(DX)(BX*4)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z1
+	VPADDD  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*4)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VPADDD      Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU32 Z0, K1, (DX)(BX*4)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsInt32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·minColumnsInt32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	VMOVUPS 64(DI)(BX*4), Z1
+	VMOVUPS 128(DI)(BX*4), Z2
+	VMOVUPS 192(DI)(BX*4), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z4
+	VPMINSD Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*4), Z4
+	VPMINSD Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*4), Z4
+	VPMINSD Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*4), Z4
+	VPMINSD Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*4)
+	VMOVUPS Z1, 64(DX)(BX*4)
+	VMOVUPS Z2, 128(DX)(BX*4)
+	VMOVUPS Z3, 192(DX)(BX*4)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z1
+	VPMINSD Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*4)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VPMINSD     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU32 Z0, K1, (DX)(BX*4)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsInt32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·maxColumnsInt32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	VMOVUPS 64(DI)(BX*4), Z1
+	VMOVUPS 128(DI)(BX*4), Z2
+	VMOVUPS 192(DI)(BX*4), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z4
+	VPMAXSD Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*4), Z4
+	VPMAXSD Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*4), Z4
+	VPMAXSD Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*4), Z4
+	VPMAXSD Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*4)
+	VMOVUPS Z1, 64(DX)(BX*4)
+	VMOVUPS Z2, 128(DX)(BX*4)
+	VMOVUPS Z3, 192(DX)(BX*4)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z1
+	VPMAXSD Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*4)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VPMAXSD     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU32 Z0, K1, (DX)(BX*4)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsUint32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·sumColumnsUint32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	VMOVUPS 64(DI)(BX*4), Z1
+	VMOVUPS 128(DI)(BX*4), Z2
+	VMOVUPS 192(DI)(BX*4), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z4
+	VPADDD  Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*4), Z4
+	VPADDD  Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*4), Z4
+	VPADDD  Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*4), Z4
+	VPADDD  Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*4)
+	VMOVUPS Z1, 64(DX)(BX*4)
+	VMOVUPS Z2, 128(DX)(BX*4)
+	VMOVUPS Z3, 192(DX)(BX*4)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z1
+	VPADDD  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*4)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VPADDD      Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU32 Z0, K1, (DX)(BX*4)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsUint32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·minColumnsUint32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	VMOVUPS 64(DI)(BX*4), Z1
+	VMOVUPS 128(DI)(BX*4), Z2
+	VMOVUPS 192(DI)(BX*4), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z4
+	VPMINUD Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*4), Z4
+	VPMINUD Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*4), Z4
+	VPMINUD Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*4), Z4
+	VPMINUD Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*4)
+	VMOVUPS Z1, 64(DX)(BX*4)
+	VMOVUPS Z2, 128(DX)(BX*4)
+	VMOVUPS Z3, 192(DX)(BX*4)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z1
+	VPMINUD Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*4)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VPMINUD     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU32 Z0, K1, (DX)(BX*4)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsUint32AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·maxColumnsUint32AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	VMOVUPS 64(DI)(BX*4), Z1
+	VMOVUPS 128(DI)(BX*4), Z2
+	VMOVUPS 192(DI)(BX*4), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z4
+	VPMAXUD Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*4), Z4
+	VPMAXUD Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*4), Z4
+	VPMAXUD Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*4), Z4
+	VPMAXUD Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*4)
+	VMOVUPS Z1, 64(DX)(BX*4)
+	VMOVUPS Z2, 128(DX)(BX*4)
+	VMOVUPS Z3, 192(DX)(BX*4)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Z1
+	VPMAXUD Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*4)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU32.Z (SI)(BX*4), K1, Z1
+	VPMAXUD     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU32 Z0, K1, (DX)(BX*4)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·sumColumnsInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	VMOVUPS 64(DI)(BX*8), Z1
+	VMOVUPS 128(DI)(BX*8), Z2
+	VMOVUPS 192(DI)(BX*8), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z4
+	VPADDQ  Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*8), Z4
+	VPADDQ  Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*8), Z4
+	VPADDQ  Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*8), Z4
+	VPADDQ  Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*8)
+	VMOVUPS Z1, 64(DX)(BX*8)
+	VMOVUPS Z2, 128(DX)(BX*8)
+	VMOVUPS Z3, 192(DX)(BX*8)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z1
+	VPADDQ  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*8)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VPADDQ      Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU64 Z0, K1, (DX)(BX*8)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·minColumnsInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	VMOVUPS 64(DI)(BX*8), Z1
+	VMOVUPS 128(DI)(BX*8), Z2
+	VMOVUPS 192(DI)(BX*8), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z4
+	VPMINSQ Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*8), Z4
+	VPMINSQ Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*8), Z4
+	VPMINSQ Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*8), Z4
+	VPMINSQ Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*8)
+	VMOVUPS Z1, 64(DX)(BX*8)
+	VMOVUPS Z2, 128(DX)(BX*8)
+	VMOVUPS Z3, 192(DX)(BX*8)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z1
+	VPMINSQ Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*8)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VPMINSQ     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU64 Z0, K1, (DX)(BX*8)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsInt64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·maxColumnsInt64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	VMOVUPS 64(DI)(BX*8), Z1
+	VMOVUPS 128(DI)(BX*8), Z2
+	VMOVUPS 192(DI)(BX*8), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z4
+	VPMAXSQ Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*8), Z4
+	VPMAXSQ Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*8), Z4
+	VPMAXSQ Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*8), Z4
+	VPMAXSQ Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*8)
+	VMOVUPS Z1, 64(DX)(BX*8)
+	VMOVUPS Z2, 128(DX)(BX*8)
+	VMOVUPS Z3, 192(DX)(BX*8)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z1
+	VPMAXSQ Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*8)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VPMAXSQ     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU64 Z0, K1, (DX)(BX*8)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·sumColumnsUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	VMOVUPS 64(DI)(BX*8), Z1
+	VMOVUPS 128(DI)(BX*8), Z2
+	VMOVUPS 192(DI)(BX*8), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z4
+	VPADDQ  Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*8), Z4
+	VPADDQ  Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*8), Z4
+	VPADDQ  Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*8), Z4
+	VPADDQ  Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*8)
+	VMOVUPS Z1, 64(DX)(BX*8)
+	VMOVUPS Z2, 128(DX)(BX*8)
+	VMOVUPS Z3, 192(DX)(BX*8)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z1
+	VPADDQ  Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*8)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VPADDQ      Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU64 Z0, K1, (DX)(BX*8)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·minColumnsUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	VMOVUPS 64(DI)(BX*8), Z1
+	VMOVUPS 128(DI)(BX*8), Z2
+	VMOVUPS 192(DI)(BX*8), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z4
+	VPMINUQ Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*8), Z4
+	VPMINUQ Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*8), Z4
+	VPMINUQ Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*8), Z4
+	VPMINUQ Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*8)
+	VMOVUPS Z1, 64(DX)(BX*8)
+	VMOVUPS Z2, 128(DX)(BX*8)
+	VMOVUPS Z3, 192(DX)(BX*8)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z1
+	VPMINUQ Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*8)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VPMINUQ     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU64 Z0, K1, (DX)(BX*8)
+
+l9:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsUint64AVX512(p *Panel) bool
+// Requires: AVX, AVX512BW, AVX512F, BMI2
+TEXT ·maxColumnsUint64AVX512(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	VMOVUPS 64(DI)(BX*8), Z1
+	VMOVUPS 128(DI)(BX*8), Z2
+	VMOVUPS 192(DI)(BX*8), Z3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z4
+	VPMAXUQ Z4, Z0, Z0
+	VMOVUPS 64(DI)(BX*8), Z4
+	VPMAXUQ Z4, Z1, Z1
+	VMOVUPS 128(DI)(BX*8), Z4
+	VPMAXUQ Z4, Z2, Z2
+	VMOVUPS 192(DI)(BX*8), Z4
+	VPMAXUQ Z4, Z3, Z3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Z0, (DX)(BX*8)
+	VMOVUPS Z1, 64(DX)(BX*8)
+	VMOVUPS Z2, 128(DX)(BX*8)
+	VMOVUPS Z3, 192(DX)(BX*8)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Z0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Z1
+	VPMAXUQ Z1, Z0, Z0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Z0, (DX)(BX*8)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVQ        32(AX), SI
+	SUBQ        BX, SI
+	JZ          l9
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVQ       DI, K1
+	MOVQ        40(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z0
+	MOVQ        $+1, DI
+	MOVQ        24(AX), AX
+	SUBQ        $+1, AX
+	CMPQ        DI, AX
+	JG          l10
+
+l11:
+	ADDQ        48(CX), SI
+	VMOVDQU64.Z (SI)(BX*8), K1, Z1
+	VPMAXUQ     Z1, Z0, Z0
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JLE         l11
+
+l10:
+	VMOVDQU64 Z0, K1, (DX)(BX*8)
 
 l9:
 	MOVB $0x01, AL
@@ -2678,21 +5270,21 @@ l2:
 	JG      l3
 
 l4:
-	VMOVUPD (SI)(DI*8), Y9
+	VMOVUPS (SI)(DI*8), Y9
 	VADDPD  Y9, Y1, Y1
-	VMOVUPD 32(SI)(DI*8), Y9
+	VMOVUPS 32(SI)(DI*8), Y9
 	VADDPD  Y9, Y2, Y2
-	VMOVUPD 64(SI)(DI*8), Y9
+	VMOVUPS 64(SI)(DI*8), Y9
 	VADDPD  Y9, Y3, Y3
-	VMOVUPD 96(SI)(DI*8), Y9
+	VMOVUPS 96(SI)(DI*8), Y9
 	VADDPD  Y9, Y4, Y4
-	VMOVUPD 128(SI)(DI*8), Y9
+	VMOVUPS 128(SI)(DI*8), Y9
 	VADDPD  Y9, Y5, Y5
-	VMOVUPD 160(SI)(DI*8), Y9
+	VMOVUPS 160(SI)(DI*8), Y9
 	VADDPD  Y9, Y6, Y6
-	VMOVUPD 192(SI)(DI*8), Y9
+	VMOVUPS 192(SI)(DI*8), Y9
 	VADDPD  Y9, Y7, Y7
-	VMOVUPD 224(SI)(DI*8), Y9
+	VMOVUPS 224(SI)(DI*8), Y9
 	VADDPD  Y9, Y8, Y8
 	ADDQ    $+32, DI
 	CMPQ    DI, R8
@@ -2777,10 +5369,10 @@ TEXT ·sumColumnsFloat64AVX2(SB), $0-9
 
 l2:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Y0
-	VMOVUPD 32(DI)(BX*8), Y1
-	VMOVUPD 64(DI)(BX*8), Y2
-	VMOVUPD 96(DI)(BX*8), Y3
+	VMOVUPS (DI)(BX*8), Y0
+	VMOVUPS 32(DI)(BX*8), Y1
+	VMOVUPS 64(DI)(BX*8), Y2
+	VMOVUPS 96(DI)(BX*8), Y3
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
 	SUBQ    $+1, R9
@@ -2789,13 +5381,13 @@ l2:
 
 l4:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Y4
+	VMOVUPS (DI)(BX*8), Y4
 	VADDPD  Y4, Y0, Y0
-	VMOVUPD 32(DI)(BX*8), Y4
+	VMOVUPS 32(DI)(BX*8), Y4
 	VADDPD  Y4, Y1, Y1
-	VMOVUPD 64(DI)(BX*8), Y4
+	VMOVUPS 64(DI)(BX*8), Y4
 	VADDPD  Y4, Y2, Y2
-	VMOVUPD 96(DI)(BX*8), Y4
+	VMOVUPS 96(DI)(BX*8), Y4
 	VADDPD  Y4, Y3, Y3
 	ADDQ    $+1, R8
 	CMPQ    R8, R9
@@ -2818,7 +5410,7 @@ l1:
 
 l6:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Y0
+	VMOVUPS (DI)(BX*8), Y0
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
 	SUBQ    $+1, R9
@@ -2827,7 +5419,7 @@ l6:
 
 l8:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Y1
+	VMOVUPS (DI)(BX*8), Y1
 	VADDPD  Y1, Y0, Y0
 	ADDQ    $+1, R8
 	CMPQ    R8, R9
@@ -2879,36 +5471,36 @@ l2:
 	JG      l3
 
 l4:
-	VMOVUPD (DI)(R8*8), Y9
-	VMOVUPD (SI)(R8*8), Y10
+	VMOVUPS (DI)(R8*8), Y9
+	VMOVUPS (SI)(R8*8), Y10
 	VMULPD  Y9, Y10, Y9
 	VADDPD  Y9, Y1, Y1
-	VMOVUPD 32(DI)(R8*8), Y9
-	VMOVUPD 32(SI)(R8*8), Y10
+	VMOVUPS 32(DI)(R8*8), Y9
+	VMOVUPS 32(SI)(R8*8), Y10
 	VMULPD  Y9, Y10, Y9
 	VADDPD  Y9, Y2, Y2
-	VMOVUPD 64(DI)(R8*8), Y9
-	VMOVUPD 64(SI)(R8*8), Y10
+	VMOVUPS 64(DI)(R8*8), Y9
+	VMOVUPS 64(SI)(R8*8), Y10
 	VMULPD  Y9, Y10, Y9
 	VADDPD  Y9, Y3, Y3
-	VMOVUPD 96(DI)(R8*8), Y9
-	VMOVUPD 96(SI)(R8*8), Y10
+	VMOVUPS 96(DI)(R8*8), Y9
+	VMOVUPS 96(SI)(R8*8), Y10
 	VMULPD  Y9, Y10, Y9
 	VADDPD  Y9, Y4, Y4
-	VMOVUPD 128(DI)(R8*8), Y9
-	VMOVUPD 128(SI)(R8*8), Y10
+	VMOVUPS 128(DI)(R8*8), Y9
+	VMOVUPS 128(SI)(R8*8), Y10
 	VMULPD  Y9, Y10, Y9
 	VADDPD  Y9, Y5, Y5
-	VMOVUPD 160(DI)(R8*8), Y9
-	VMOVUPD 160(SI)(R8*8), Y10
+	VMOVUPS 160(DI)(R8*8), Y9
+	VMOVUPS 160(SI)(R8*8), Y10
 	VMULPD  Y9, Y10, Y9
 	VADDPD  Y9, Y6, Y6
-	VMOVUPD 192(DI)(R8*8), Y9
-	VMOVUPD 192(SI)(R8*8), Y10
+	VMOVUPS 192(DI)(R8*8), Y9
+	VMOVUPS 192(SI)(R8*8), Y10
 	VMULPD  Y9, Y10, Y9
 	VADDPD  Y9, Y7, Y7
-	VMOVUPD 224(DI)(R8*8), Y9
-	VMOVUPD 224(SI)(R8*8), Y10
+	VMOVUPS 224(DI)(R8*8), Y9
+	VMOVUPS 224(SI)(R8*8), Y10
 	VMULPD  Y9, Y10, Y9
 	VADDPD  Y9, Y8, Y8
 	ADDQ    $+32, R8
@@ -3030,35 +5622,35 @@ l2:
 	JG      l3
 
 l4:
-	VMOVUPD (SI)(DI*8), Y9
+	VMOVUPS (SI)(DI*8), Y9
 	VMINPD  Y1, Y9, Y10
 	VMINPD  Y9, Y1, Y1
 	VORPS   Y10, Y1, Y1
-	VMOVUPD 32(SI)(DI*8), Y9
+	VMOVUPS 32(SI)(DI*8), Y9
 	VMINPD  Y2, Y9, Y10
 	VMINPD  Y9, Y2, Y2
 	VORPS   Y10, Y2, Y2
-	VMOVUPD 64(SI)(DI*8), Y9
+	VMOVUPS 64(SI)(DI*8), Y9
 	VMINPD  Y3, Y9, Y10
 	VMINPD  Y9, Y3, Y3
 	VORPS   Y10, Y3, Y3
-	VMOVUPD 96(SI)(DI*8), Y9
+	VMOVUPS 96(SI)(DI*8), Y9
 	VMINPD  Y4, Y9, Y10
 	VMINPD  Y9, Y4, Y4
 	VORPS   Y10, Y4, Y4
-	VMOVUPD 128(SI)(DI*8), Y9
+	VMOVUPS 128(SI)(DI*8), Y9
 	VMINPD  Y5, Y9, Y10
 	VMINPD  Y9, Y5, Y5
 	VORPS   Y10, Y5, Y5
-	VMOVUPD 160(SI)(DI*8), Y9
+	VMOVUPS 160(SI)(DI*8), Y9
 	VMINPD  Y6, Y9, Y10
 	VMINPD  Y9, Y6, Y6
 	VORPS   Y10, Y6, Y6
-	VMOVUPD 192(SI)(DI*8), Y9
+	VMOVUPS 192(SI)(DI*8), Y9
 	VMINPD  Y7, Y9, Y10
 	VMINPD  Y9, Y7, Y7
 	VORPS   Y10, Y7, Y7
-	VMOVUPD 224(SI)(DI*8), Y9
+	VMOVUPS 224(SI)(DI*8), Y9
 	VMINPD  Y8, Y9, Y10
 	VMINPD  Y9, Y8, Y8
 	VORPS   Y10, Y8, Y8
@@ -3179,10 +5771,10 @@ TEXT ·minColumnsFloat64AVX2(SB), $0-9
 
 l2:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Y0
-	VMOVUPD 32(DI)(BX*8), Y1
-	VMOVUPD 64(DI)(BX*8), Y2
-	VMOVUPD 96(DI)(BX*8), Y3
+	VMOVUPS (DI)(BX*8), Y0
+	VMOVUPS 32(DI)(BX*8), Y1
+	VMOVUPS 64(DI)(BX*8), Y2
+	VMOVUPS 96(DI)(BX*8), Y3
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
 	SUBQ    $+1, R9
@@ -3191,19 +5783,19 @@ l2:
 
 l4:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Y4
+	VMOVUPS (DI)(BX*8), Y4
 	VMINPD  Y0, Y4, Y5
 	VMINPD  Y4, Y0, Y0
 	VORPS   Y5, Y0, Y0
-	VMOVUPD 32(DI)(BX*8), Y4
+	VMOVUPS 32(DI)(BX*8), Y4
 	VMINPD  Y1, Y4, Y5
 	VMINPD  Y4, Y1, Y1
 	VORPS   Y5, Y1, Y1
-	VMOVUPD 64(DI)(BX*8), Y4
+	VMOVUPS 64(DI)(BX*8), Y4
 	VMINPD  Y2, Y4, Y5
 	VMINPD  Y4, Y2, Y2
 	VORPS   Y5, Y2, Y2
-	VMOVUPD 96(DI)(BX*8), Y4
+	VMOVUPS 96(DI)(BX*8), Y4
 	VMINPD  Y3, Y4, Y5
 	VMINPD  Y4, Y3, Y3
 	VORPS   Y5, Y3, Y3
@@ -3228,7 +5820,7 @@ l1:
 
 l6:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Y0
+	VMOVUPS (DI)(BX*8), Y0
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
 	SUBQ    $+1, R9
@@ -3237,7 +5829,7 @@ l6:
 
 l8:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Y1
+	VMOVUPS (DI)(BX*8), Y1
 	VMINPD  Y0, Y1, Y2
 	VMINPD  Y1, Y0, Y0
 	VORPS   Y2, Y0, Y0
@@ -3294,42 +5886,42 @@ l2:
 	JG      l3
 
 l4:
-	VMOVUPD (SI)(DI*8), Y10
+	VMOVUPS (SI)(DI*8), Y10
 	VXORPS  Y0, Y10, Y10
 	VMINPD  Y2, Y10, Y11
 	VMINPD  Y10, Y2, Y2
 	VORPS   Y11, Y2, Y2
-	VMOVUPD 32(SI)(DI*8), Y10
+	VMOVUPS 32(SI)(DI*8), Y10
 	VXORPS  Y0, Y10, Y10
 	VMINPD  Y3, Y10, Y11
 	VMINPD  Y10, Y3, Y3
 	VORPS   Y11, Y3, Y3
-	VMOVUPD 64(SI)(DI*8), Y10
+	VMOVUPS 64(SI)(DI*8), Y10
 	VXORPS  Y0, Y10, Y10
 	VMINPD  Y4, Y10, Y11
 	VMINPD  Y10, Y4, Y4
 	VORPS   Y11, Y4, Y4
-	VMOVUPD 96(SI)(DI*8), Y10
+	VMOVUPS 96(SI)(DI*8), Y10
 	VXORPS  Y0, Y10, Y10
 	VMINPD  Y5, Y10, Y11
 	VMINPD  Y10, Y5, Y5
 	VORPS   Y11, Y5, Y5
-	VMOVUPD 128(SI)(DI*8), Y10
+	VMOVUPS 128(SI)(DI*8), Y10
 	VXORPS  Y0, Y10, Y10
 	VMINPD  Y6, Y10, Y11
 	VMINPD  Y10, Y6, Y6
 	VORPS   Y11, Y6, Y6
-	VMOVUPD 160(SI)(DI*8), Y10
+	VMOVUPS 160(SI)(DI*8), Y10
 	VXORPS  Y0, Y10, Y10
 	VMINPD  Y7, Y10, Y11
 	VMINPD  Y10, Y7, Y7
 	VORPS   Y11, Y7, Y7
-	VMOVUPD 192(SI)(DI*8), Y10
+	VMOVUPS 192(SI)(DI*8), Y10
 	VXORPS  Y0, Y10, Y10
 	VMINPD  Y8, Y10, Y11
 	VMINPD  Y10, Y8, Y8
 	VORPS   Y11, Y8, Y8
-	VMOVUPD 224(SI)(DI*8), Y10
+	VMOVUPS 224(SI)(DI*8), Y10
 	VXORPS  Y0, Y10, Y10
 	VMINPD  Y9, Y10, Y11
 	VMINPD  Y10, Y9, Y9
@@ -3463,13 +6055,13 @@ TEXT ·maxColumnsFloat64AVX2(SB), $0-9
 
 l2:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Y1
+	VMOVUPS (DI)(BX*8), Y1
 	VXORPS  Y0, Y1, Y1
-	VMOVUPD 32(DI)(BX*8), Y2
+	VMOVUPS 32(DI)(BX*8), Y2
 	VXORPS  Y0, Y2, Y2
-	VMOVUPD 64(DI)(BX*8), Y3
+	VMOVUPS 64(DI)(BX*8), Y3
 	VXORPS  Y0, Y3, Y3
-	VMOVUPD 96(DI)(BX*8), Y4
+	VMOVUPS 96(DI)(BX*8), Y4
 	VXORPS  Y0, Y4, Y4
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
@@ -3479,22 +6071,22 @@ l2:
 
 l4:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Y5
+	VMOVUPS (DI)(BX*8), Y5
 	VXORPS  Y0, Y5, Y5
 	VMINPD  Y1, Y5, Y6
 	VMINPD  Y5, Y1, Y1
 	VORPS   Y6, Y1, Y1
-	VMOVUPD 32(DI)(BX*8), Y5
+	VMOVUPS 32(DI)(BX*8), Y5
 	VXORPS  Y0, Y5, Y5
 	VMINPD  Y2, Y5, Y6
 	VMINPD  Y5, Y2, Y2
 	VORPS   Y6, Y2, Y2
-	VMOVUPD 64(DI)(BX*8), Y5
+	VMOVUPS 64(DI)(BX*8), Y5
 	VXORPS  Y0, Y5, Y5
 	VMINPD  Y3, Y5, Y6
 	VMINPD  Y5, Y3, Y3
 	VORPS   Y6, Y3, Y3
-	VMOVUPD 96(DI)(BX*8), Y5
+	VMOVUPS 96(DI)(BX*8), Y5
 	VXORPS  Y0, Y5, Y5
 	VMINPD  Y4, Y5, Y6
 	VMINPD  Y5, Y4, Y4
@@ -3524,7 +6116,7 @@ l1:
 
 l6:
 	MOVQ    40(CX), DI
-	VMOVUPD (DI)(BX*8), Y1
+	VMOVUPS (DI)(BX*8), Y1
 	VXORPS  Y0, Y1, Y1
 	MOVQ    $+1, R8
 	MOVQ    24(AX), R9
@@ -3534,7 +6126,7 @@ l6:
 
 l8:
 	ADDQ    48(CX), DI
-	VMOVUPD (DI)(BX*8), Y2
+	VMOVUPS (DI)(BX*8), Y2
 	VXORPS  Y0, Y2, Y2
 	VMINPD  Y1, Y2, Y3
 	VMINPD  Y2, Y1, Y1
@@ -3546,6 +6138,1646 @@ l8:
 l7:
 	VXORPS  Y0, Y1, Y1
 	VMOVUPS Y1, (DX)(BX*8)
+	ADDQ    $+4, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsInt8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·sumColumnsInt8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	VMOVUPS 32(DI)(BX*1), Y1
+	VMOVUPS 64(DI)(BX*1), Y2
+	VMOVUPS 96(DI)(BX*1), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y4
+	VPADDB  Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*1), Y4
+	VPADDB  Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*1), Y4
+	VPADDB  Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*1), Y4
+	VPADDB  Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	VMOVUPS Y3, 96(DX)(BX*1)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y1
+	VPADDB  Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsInt8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·minColumnsInt8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	VMOVUPS 32(DI)(BX*1), Y1
+	VMOVUPS 64(DI)(BX*1), Y2
+	VMOVUPS 96(DI)(BX*1), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y4
+	VPMINSB Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*1), Y4
+	VPMINSB Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*1), Y4
+	VPMINSB Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*1), Y4
+	VPMINSB Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	VMOVUPS Y3, 96(DX)(BX*1)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y1
+	VPMINSB Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsInt8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·maxColumnsInt8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	VMOVUPS 32(DI)(BX*1), Y1
+	VMOVUPS 64(DI)(BX*1), Y2
+	VMOVUPS 96(DI)(BX*1), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y4
+	VPMAXSB Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*1), Y4
+	VPMAXSB Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*1), Y4
+	VPMAXSB Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*1), Y4
+	VPMAXSB Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	VMOVUPS Y3, 96(DX)(BX*1)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y1
+	VPMAXSB Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsUint8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·sumColumnsUint8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	VMOVUPS 32(DI)(BX*1), Y1
+	VMOVUPS 64(DI)(BX*1), Y2
+	VMOVUPS 96(DI)(BX*1), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y4
+	VPADDB  Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*1), Y4
+	VPADDB  Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*1), Y4
+	VPADDB  Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*1), Y4
+	VPADDB  Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	VMOVUPS Y3, 96(DX)(BX*1)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y1
+	VPADDB  Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsUint8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·minColumnsUint8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	VMOVUPS 32(DI)(BX*1), Y1
+	VMOVUPS 64(DI)(BX*1), Y2
+	VMOVUPS 96(DI)(BX*1), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y4
+	VPMINUB Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*1), Y4
+	VPMINUB Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*1), Y4
+	VPMINUB Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*1), Y4
+	VPMINUB Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	VMOVUPS Y3, 96(DX)(BX*1)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y1
+	VPMINUB Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsUint8AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·maxColumnsUint8AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+128, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	VMOVUPS 32(DI)(BX*1), Y1
+	VMOVUPS 64(DI)(BX*1), Y2
+	VMOVUPS 96(DI)(BX*1), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y4
+	VPMAXUB Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*1), Y4
+	VPMAXUB Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*1), Y4
+	VPMAXUB Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*1), Y4
+	VPMAXUB Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*1)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	VMOVUPS Y3, 96(DX)(BX*1)
+	ADDQ    $+128, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*1), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*1), Y1
+	VPMAXUB Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsInt16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·sumColumnsInt16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	VMOVUPS 32(DI)(BX*2), Y1
+	VMOVUPS 64(DI)(BX*2), Y2
+	VMOVUPS 96(DI)(BX*2), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y4
+	VPADDW  Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*2), Y4
+	VPADDW  Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*2), Y4
+	VPADDW  Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*2), Y4
+	VPADDW  Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*2)
+	VMOVUPS Y1, 32(DX)(BX*2)
+	VMOVUPS Y2, 64(DX)(BX*2)
+	VMOVUPS Y3, 96(DX)(BX*2)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y1
+	VPADDW  Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*2)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsInt16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·minColumnsInt16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	VMOVUPS 32(DI)(BX*2), Y1
+	VMOVUPS 64(DI)(BX*2), Y2
+	VMOVUPS 96(DI)(BX*2), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y4
+	VPMINSW Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*2), Y4
+	VPMINSW Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*2), Y4
+	VPMINSW Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*2), Y4
+	VPMINSW Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*2)
+	VMOVUPS Y1, 32(DX)(BX*2)
+	VMOVUPS Y2, 64(DX)(BX*2)
+	VMOVUPS Y3, 96(DX)(BX*2)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y1
+	VPMINSW Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*2)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsInt16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·maxColumnsInt16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	VMOVUPS 32(DI)(BX*2), Y1
+	VMOVUPS 64(DI)(BX*2), Y2
+	VMOVUPS 96(DI)(BX*2), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y4
+	VPMAXSW Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*2), Y4
+	VPMAXSW Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*2), Y4
+	VPMAXSW Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*2), Y4
+	VPMAXSW Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*2)
+	VMOVUPS Y1, 32(DX)(BX*2)
+	VMOVUPS Y2, 64(DX)(BX*2)
+	VMOVUPS Y3, 96(DX)(BX*2)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y1
+	VPMAXSW Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*2)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsUint16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·sumColumnsUint16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	VMOVUPS 32(DI)(BX*2), Y1
+	VMOVUPS 64(DI)(BX*2), Y2
+	VMOVUPS 96(DI)(BX*2), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y4
+	VPADDW  Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*2), Y4
+	VPADDW  Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*2), Y4
+	VPADDW  Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*2), Y4
+	VPADDW  Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*2)
+	VMOVUPS Y1, 32(DX)(BX*2)
+	VMOVUPS Y2, 64(DX)(BX*2)
+	VMOVUPS Y3, 96(DX)(BX*2)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y1
+	VPADDW  Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*2)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsUint16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·minColumnsUint16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	VMOVUPS 32(DI)(BX*2), Y1
+	VMOVUPS 64(DI)(BX*2), Y2
+	VMOVUPS 96(DI)(BX*2), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y4
+	VPMINUW Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*2), Y4
+	VPMINUW Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*2), Y4
+	VPMINUW Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*2), Y4
+	VPMINUW Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*2)
+	VMOVUPS Y1, 32(DX)(BX*2)
+	VMOVUPS Y2, 64(DX)(BX*2)
+	VMOVUPS Y3, 96(DX)(BX*2)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y1
+	VPMINUW Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*2)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsUint16AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·maxColumnsUint16AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+64, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	VMOVUPS 32(DI)(BX*2), Y1
+	VMOVUPS 64(DI)(BX*2), Y2
+	VMOVUPS 96(DI)(BX*2), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y4
+	VPMAXUW Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*2), Y4
+	VPMAXUW Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*2), Y4
+	VPMAXUW Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*2), Y4
+	VPMAXUW Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*2)
+	VMOVUPS Y1, 32(DX)(BX*2)
+	VMOVUPS Y2, 64(DX)(BX*2)
+	VMOVUPS Y3, 96(DX)(BX*2)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*2), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*2), Y1
+	VPMAXUW Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*2)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsInt32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·sumColumnsInt32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	VMOVUPS 32(DI)(BX*4), Y1
+	VMOVUPS 64(DI)(BX*4), Y2
+	VMOVUPS 96(DI)(BX*4), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y4
+	VPADDD  Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*4), Y4
+	VPADDD  Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*4), Y4
+	VPADDD  Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*4), Y4
+	VPADDD  Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*4)
+	VMOVUPS Y1, 32(DX)(BX*4)
+	VMOVUPS Y2, 64(DX)(BX*4)
+	VMOVUPS Y3, 96(DX)(BX*4)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y1
+	VPADDD  Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*4)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsInt32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·minColumnsInt32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	VMOVUPS 32(DI)(BX*4), Y1
+	VMOVUPS 64(DI)(BX*4), Y2
+	VMOVUPS 96(DI)(BX*4), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y4
+	VPMINSD Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*4), Y4
+	VPMINSD Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*4), Y4
+	VPMINSD Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*4), Y4
+	VPMINSD Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*4)
+	VMOVUPS Y1, 32(DX)(BX*4)
+	VMOVUPS Y2, 64(DX)(BX*4)
+	VMOVUPS Y3, 96(DX)(BX*4)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y1
+	VPMINSD Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*4)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsInt32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·maxColumnsInt32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	VMOVUPS 32(DI)(BX*4), Y1
+	VMOVUPS 64(DI)(BX*4), Y2
+	VMOVUPS 96(DI)(BX*4), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y4
+	VPMAXSD Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*4), Y4
+	VPMAXSD Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*4), Y4
+	VPMAXSD Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*4), Y4
+	VPMAXSD Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*4)
+	VMOVUPS Y1, 32(DX)(BX*4)
+	VMOVUPS Y2, 64(DX)(BX*4)
+	VMOVUPS Y3, 96(DX)(BX*4)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y1
+	VPMAXSD Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*4)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsUint32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·sumColumnsUint32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	VMOVUPS 32(DI)(BX*4), Y1
+	VMOVUPS 64(DI)(BX*4), Y2
+	VMOVUPS 96(DI)(BX*4), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y4
+	VPADDD  Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*4), Y4
+	VPADDD  Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*4), Y4
+	VPADDD  Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*4), Y4
+	VPADDD  Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*4)
+	VMOVUPS Y1, 32(DX)(BX*4)
+	VMOVUPS Y2, 64(DX)(BX*4)
+	VMOVUPS Y3, 96(DX)(BX*4)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y1
+	VPADDD  Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*4)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func minColumnsUint32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·minColumnsUint32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	VMOVUPS 32(DI)(BX*4), Y1
+	VMOVUPS 64(DI)(BX*4), Y2
+	VMOVUPS 96(DI)(BX*4), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y4
+	VPMINUD Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*4), Y4
+	VPMINUD Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*4), Y4
+	VPMINUD Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*4), Y4
+	VPMINUD Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*4)
+	VMOVUPS Y1, 32(DX)(BX*4)
+	VMOVUPS Y2, 64(DX)(BX*4)
+	VMOVUPS Y3, 96(DX)(BX*4)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y1
+	VPMINUD Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*4)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func maxColumnsUint32AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·maxColumnsUint32AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+32, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	VMOVUPS 32(DI)(BX*4), Y1
+	VMOVUPS 64(DI)(BX*4), Y2
+	VMOVUPS 96(DI)(BX*4), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y4
+	VPMAXUD Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*4), Y4
+	VPMAXUD Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*4), Y4
+	VPMAXUD Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*4), Y4
+	VPMAXUD Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*4)
+	VMOVUPS Y1, 32(DX)(BX*4)
+	VMOVUPS Y2, 64(DX)(BX*4)
+	VMOVUPS Y3, 96(DX)(BX*4)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+8, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*4), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*4), Y1
+	VPMAXUD Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*4)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsInt64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·sumColumnsInt64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Y0
+	VMOVUPS 32(DI)(BX*8), Y1
+	VMOVUPS 64(DI)(BX*8), Y2
+	VMOVUPS 96(DI)(BX*8), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Y4
+	VPADDQ  Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*8), Y4
+	VPADDQ  Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*8), Y4
+	VPADDQ  Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*8), Y4
+	VPADDQ  Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*8)
+	VMOVUPS Y1, 32(DX)(BX*8)
+	VMOVUPS Y2, 64(DX)(BX*8)
+	VMOVUPS Y3, 96(DX)(BX*8)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+4, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*8)
+	ADDQ    $+4, BX
+	CMPQ    BX, SI
+	JLE     l6
+
+l5:
+	MOVB $0x01, AL
+	MOVB AL, ret+8(FP)
+	VZEROUPPER
+	RET
+
+// func sumColumnsUint64AVX2(p *Panel) bool
+// Requires: AVX, AVX2
+TEXT ·sumColumnsUint64AVX2(SB), $0-9
+	MOVQ p+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ (CX), DX
+	MOVQ $+0, BX
+	MOVQ 32(AX), SI
+	SUBQ $+16, SI
+	CMPQ BX, SI
+	JG   l1
+
+l2:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Y0
+	VMOVUPS 32(DI)(BX*8), Y1
+	VMOVUPS 64(DI)(BX*8), Y2
+	VMOVUPS 96(DI)(BX*8), Y3
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l3
+
+l4:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Y4
+	VPADDQ  Y4, Y0, Y0
+	VMOVUPS 32(DI)(BX*8), Y4
+	VPADDQ  Y4, Y1, Y1
+	VMOVUPS 64(DI)(BX*8), Y4
+	VPADDQ  Y4, Y2, Y2
+	VMOVUPS 96(DI)(BX*8), Y4
+	VPADDQ  Y4, Y3, Y3
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l4
+
+l3:
+	VMOVUPS Y0, (DX)(BX*8)
+	VMOVUPS Y1, 32(DX)(BX*8)
+	VMOVUPS Y2, 64(DX)(BX*8)
+	VMOVUPS Y3, 96(DX)(BX*8)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLE     l2
+
+l1:
+	MOVQ 32(AX), SI
+	SUBQ $+4, SI
+	CMPQ BX, SI
+	JG   l5
+
+l6:
+	MOVQ    40(CX), DI
+	VMOVUPS (DI)(BX*8), Y0
+	MOVQ    $+1, R8
+	MOVQ    24(AX), R9
+	SUBQ    $+1, R9
+	CMPQ    R8, R9
+	JG      l7
+
+l8:
+	ADDQ    48(CX), DI
+	VMOVUPS (DI)(BX*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	ADDQ    $+1, R8
+	CMPQ    R8, R9
+	JLE     l8
+
+l7:
+	VMOVUPS Y0, (DX)(BX*8)
 	ADDQ    $+4, BX
 	CMPQ    BX, SI
 	JLE     l6

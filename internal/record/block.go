@@ -67,6 +67,38 @@ func (h Header) CheckBlock(k int, stored, sum []byte) error {
 	return nil
 }
 
+// Group returns how many blocks to unpack at a time: more than one where each
+// would touch little of many cache lines of the array.
+func (h Header) Group(a *flat.Array) int {
+	return a.Grain(h.ElemSize(), flat.GatherBytes/flat.Threads()) / flat.BlockLen(h.ElemSize())
+}
+
+// UnpackGroup unpacks up to n blocks from the first on, which block returns in turn.
+func (h Header) UnpackGroup(a *flat.Array, first, n int, block func(k int) ([]byte, error)) error {
+	end := min(first+n, h.Blocks())
+	lo, _ := h.Block(first)
+	_, hi := h.Block(end - 1)
+	var all []byte
+	if n > 1 {
+		buffer := flat.GetBuffer()
+		defer buffer.Release()
+		all = buffer.Hold((hi - lo) * h.ElemSize())[:0]
+	}
+	for k := first; k < end; k++ {
+		stored, err := block(k)
+		if err != nil {
+			return err
+		}
+		if n == 1 {
+			all = stored
+		} else {
+			all = append(all, stored...)
+		}
+	}
+	a.Unpack(all, lo, hi)
+	return nil
+}
+
 // Chain is a checksum of checksums. It exposes a mix of whole parts from two
 // files of one shape, as an interrupted copy of one over the other leaves.
 type Chain uint32

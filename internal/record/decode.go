@@ -177,10 +177,12 @@ func (d *Decoder) fill(array *flat.Array) error {
 		array.Unpack(d.data[:d.Payload()], 0, d.Len)
 	default:
 		h, data, shared := d.Header, d.data, *array
-		par.Run(h.Blocks(), runtime.GOMAXPROCS(0), func(_, k int) {
-			offset, size := h.BlockSpan(k)
-			lo, hi := h.Block(k)
-			shared.Unpack(data[offset:offset+size], lo, hi)
+		group := h.Group(&shared)
+		return par.Each(mem.CeilDiv(h.Blocks(), group), flat.Threads(), func(_, n int) error {
+			return h.UnpackGroup(&shared, n*group, group, func(k int) ([]byte, error) {
+				offset, size := h.BlockSpan(k)
+				return data[offset : offset+size], nil
+			})
 		})
 	}
 	return nil

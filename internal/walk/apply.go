@@ -91,24 +91,27 @@ func (n *nest) apply(op *kernel.Op, p *kernel.Panel) bool {
 // the kernel sees only long adjacent rows.
 type applyJob struct {
 	grid
-	op       *kernel.Op
-	weights  []kernel.Scalar
-	buffered []*mem.Type // for each operand, its type if it goes through a buffer
-	stream   bool
-	lead     int // the source at the highest address, which in a stencil reads each line first
-	failed   atomic.Bool
-	workers  []*applyWorker
+	op         *kernel.Op
+	weights    []kernel.Scalar
+	buffered   []*mem.Type // for each operand, its type if it goes through a buffer
+	stream     bool
+	prefetches bool
+	lead       int // the source at the highest address, which in a stencil reads each line first
+	failed     atomic.Bool
+	workers    []*applyWorker
 }
 
 type applyWorker struct {
 	plans   shapes[applyPlan]
 	buffers []*scratch
 	panel   []kernel.Operand
+	ahead   []prefetcher
 }
 
 type applyPlan struct {
 	loops  nest
 	movers []*mover
+	runs   []*runs
 }
 
 var applyJobs pool[applyJob]
@@ -148,7 +151,7 @@ func (j *applyJob) choose(views []*mem.Desc, writes bool) {
 		crosses := len(near) > 0 && near[0] != 0
 		run, _ := j.run(i)
 		elem := views[i].Elem
-		if elem.Pointers || j.len() <= maxPlainLoops || run >= min(dstRun, longRun) || !crosses && !j.op.Vectorised() {
+		if elem.Pointers || j.len() <= maxPlainLoops || run >= min(dstRun, longRun) {
 			elem = nil
 		}
 		if i == 1 && j.op.Twin {
@@ -164,6 +167,7 @@ func (j *applyJob) choose(views []*mem.Desc, writes bool) {
 		}
 		j.stream = j.stream && j.ops[i].origin != j.ops[0].origin // else its lines are cached anyway
 	}
+	j.prefetches = tiles == tuned.buffered && views[0].Bytes() >= tuned.stream/4
 	j.cut(tiles)
 }
 
@@ -183,7 +187,14 @@ func (j *applyJob) do(worker, lo, hi int) {
 			}
 			plan.loops.ops[i].origin = corner
 		}
-		if !plan.loops.apply(j.op, &kernel.Panel{Ops: w.panel, Stream: j.stream, Lead: j.lead}) {
+		p, ok := kernel.Panel{Ops: w.panel, Stream: j.stream, Lead: j.lead}, true
+		if j.prefetches && tile+1 < hi {
+			j.locate(&b, tile+1)
+			ok = j.applyAndPrefetch(w, &plan.loops, &p, &b)
+		} else {
+			ok = plan.loops.apply(j.op, &p)
+		}
+		if !ok {
 			j.failed.Store(true)
 		}
 		for i := range plan.loops.ops {
@@ -196,6 +207,40 @@ func (j *applyJob) do(worker, lo, hi int) {
 	}
 }
 
+// applyAndPrefetch works through one tile a few rows at a time, and asks for the
+// memory of the next at the same pace.
+func (j *applyJob) applyAndPrefetch(w *applyWorker, loops *nest, p *kernel.Panel, next *box) bool {
+	const piece = 2048
+	w.ahead = w.ahead[:0]
+	for i, runs := range j.plan(w, next).runs[:len(j.ops)] {
+		if i > 0 || !j.stream {
+			w.ahead = append(w.ahead, prefetcher{runs: runs, corner: j.corner(i, next)})
+		}
+	}
+	defer clear(w.ahead)
+	adjacent, step := loops.adjacent(), mem.CeilDiv(piece, max(loops.extent[0], 1)*j.ops[0].size)
+	steps := loops.len() / max(loops.extent[0], 1) / max(loops.extent[1], 1) * mem.CeilDiv(max(loops.extent[1], 1), step)
+	for i := range w.ahead {
+		w.ahead[i].spread(steps)
+	}
+	return loops.sweep(p, func(p *kernel.Panel) bool {
+		rows, ok := p.Rows, true
+		for first := 0; ok; first += step {
+			for i := range w.ahead {
+				w.ahead[i].advance()
+			}
+			p.Rows = min(step, rows-first)
+			if ok = j.op.Run(p, adjacent); first+step >= rows {
+				loops.step(p, 1, -first)
+				break
+			}
+			loops.step(p, 1, step)
+		}
+		p.Rows = rows
+		return ok
+	})
+}
+
 func (j *applyJob) plan(w *applyWorker, b *box) *applyPlan {
 	plan, fresh := w.plans.get(b.shape)
 	if !fresh {
@@ -204,8 +249,11 @@ func (j *applyJob) plan(w *applyWorker, b *box) *applyPlan {
 	loops := &plan.loops
 	loops.copyOf(&j.nest)
 	copy(loops.extent[:j.rank], b.extent[:])
-	plan.movers = extend(plan.movers, len(j.ops))
+	plan.movers, plan.runs = extend(plan.movers, len(j.ops)), extend(plan.runs, len(j.ops))
 	for i, elem := range j.buffered {
+		if j.prefetches {
+			plan.runs[i].covering(&j.grid, i, b)
+		}
 		if elem != nil {
 			loops.ops[i] = packed(elem.Size, &b.extent, inOrder[:j.rank])
 			plan.movers[i].prepare(j.rank, &b.extent, &loops.ops[i], &j.ops[i], elem, false)

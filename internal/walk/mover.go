@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/strided/strided/internal/kernel"
@@ -112,10 +113,10 @@ func (m *mover) vectorise() bool {
 	return true
 }
 
-const never = int(^uint(0) >> 1) // the cost of a kernel that does not apply
+const never = math.MaxInt // the cost of a kernel that does not apply
 
-// matrix is two disjoint lists of axes: those that are adjacent in the
-// destination, and those that are adjacent in the source.
+// matrix is two disjoint lists of axes: those along which the destination's elements
+// are evenly and most closely spaced, and those along which the source's are.
 type matrix [2]struct {
 	axes     perAxis
 	count    int
@@ -125,10 +126,17 @@ type matrix [2]struct {
 func (m *mover) planTransposition() (sides matrix, cost int) {
 	n := &m.loops
 	var taken [mem.MaxRank]bool
+	steps := [2]int{n.ops[0].pitch[0], never}
+	for _, pitch := range n.ops[1].pitch[:n.rank] {
+		steps[1] = min(steps[1], distance(pitch))
+	}
+	if max(steps[0], steps[1]) > kernel.Line {
+		return sides, never
+	}
 	extend := func(op int) bool {
 		side := &sides[op]
 		for axis := range n.rank {
-			if !taken[axis] && mem.Abs(n.ops[op].pitch[axis]) == side.elements*m.size {
+			if !taken[axis] && mem.Abs(n.ops[op].pitch[axis]) == side.elements*steps[op] {
 				taken[axis], side.axes[side.count] = true, axis
 				side.count++
 				side.elements *= n.extent[axis]
@@ -143,7 +151,7 @@ func (m *mover) planTransposition() (sides matrix, cost int) {
 			shorter = 1
 		}
 	}
-	cycles, ok := m.transposition.Prepare(m.size, sides[1].elements, sides[0].elements, m.buffered)
+	cycles, ok := m.transposition.Prepare(kernel.Spacing{Size: m.size, Dst: steps[0], Src: steps[1]}, sides[1].elements, sides[0].elements, m.buffered)
 	if !ok {
 		return sides, never
 	}

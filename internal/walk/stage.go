@@ -42,17 +42,18 @@ type prefetcher struct {
 	runs      *runs // nil for nothing
 	corner    unsafe.Pointer
 	run, done int
+	pace      int // bytes at each step
 }
 
-// share returns the bytes to ask for at each of n steps.
-func (p *prefetcher) share(n int) int {
-	if p.runs == nil {
-		return 0
+// spread sets the pace that covers the tile in n steps.
+func (p *prefetcher) spread(n int) {
+	if p.runs != nil {
+		p.pace = mem.CeilDiv(mem.CeilDiv(len(p.runs.offsets)*p.runs.bytes, n), kernel.Line) * kernel.Line
 	}
-	return mem.CeilDiv(mem.CeilDiv(len(p.runs.offsets)*p.runs.bytes, n), kernel.Line) * kernel.Line
 }
 
-func (p *prefetcher) advance(bytes int) {
+func (p *prefetcher) advance() {
+	bytes := p.pace
 	for bytes > 0 && p.run < len(p.runs.offsets) {
 		n := min(bytes, p.runs.bytes-p.done)
 		kernel.Prefetch(unsafe.Add(p.corner, p.runs.offsets[p.run]+p.done), n)
@@ -135,7 +136,7 @@ func (d *drain) prefetchEdges() {
 // reads and writes of memory overlap.
 func (d *drain) write(ahead *prefetcher) {
 	const piece = 1024
-	pace := ahead.share(len(d.runs.offsets) * max(d.runs.bytes/piece, 1))
+	ahead.spread(len(d.runs.offsets) * max(d.runs.bytes/piece, 1))
 	for row, offset := range d.runs.offsets {
 		dst, src := unsafe.Add(d.dst, offset), unsafe.Add(d.buffer, row*d.stage.rowPitch)
 		skew := int(uintptr(dst) % kernel.Line)
@@ -150,7 +151,7 @@ func (d *drain) write(ahead *prefetcher) {
 			if end-next < piece/2 {
 				next = end
 			}
-			ahead.advance(pace)
+			ahead.advance()
 			kernel.Stream(unsafe.Add(dst, at), unsafe.Add(src, at), next-at)
 		}
 		if d.pauses && end < d.runs.bytes {

@@ -28,20 +28,24 @@ func arithKernels(g *gen) {
 			g.compare("Close", t)
 		}
 		g.combinePairs(float64s)
+		for _, t := range integers {
+			g.binary("Add", t)
+			g.binary("Sub", t)
+		}
 	}
 }
 
-// floatOp starts the vector twin of a portable loop on floats.
-func (g *gen) floatOp(name string, t number) *panel {
+// elementwise starts the vector twin of a portable loop on one type.
+func (g *gen) elementwise(name string, t number) *panel {
 	return g.op(strings.ToLower(name[:1])+name[1:]+t.name, t, name, "is Numeric."+name+".", g.width/t.size)
 }
 
 func (g *gen) binary(name string, t number) {
-	p := g.floatOp(name, t)
+	p := g.elementwise(name, t)
 	p.rows(func() {
 		a, b := p.rowOf(p.ops, 1), p.rowOf(p.ops, 2)
 		p.write(t, []int{1}, func(int) []reg.VecVirtual {
-			return []reg.VecVirtual{p.value("V"+strings.ToUpper(name)+t.packed, p.source(b, t, 0), p.load(a, t, 0))}
+			return []reg.VecVirtual{p.value(t.instruction(name), p.source(b, t, 0), p.load(a, t, 0))}
 		})
 	})
 	p.finish(true)
@@ -52,7 +56,7 @@ func (g *gen) broadcast(t number, from operand.Mem) reg.VecVirtual {
 }
 
 func (g *gen) combine(t number) {
-	p := g.floatOp("Combine", t)
+	p := g.elementwise("Combine", t)
 	products := func(base reg.Register, term, n int, use func(i int, product reg.VecVirtual)) {
 		row, weight := p.term(t, base, term)
 		for i := range n {
@@ -75,7 +79,7 @@ func (g *gen) combine(t number) {
 }
 
 func (g *gen) combinePairs(t number) {
-	p := g.floatOp("CombinePairs", t)
+	p := g.elementwise("CombinePairs", t)
 	products := func(base reg.Register, term, n int, use func(i int, product reg.VecVirtual)) {
 		values, w := p.term(t, base, term)
 		tangents, dw := p.term(t, base, term+1)
@@ -148,7 +152,7 @@ func (g *gen) test(t number, a operand.Op, predicate operand.U8, b operand.Op) r
 
 // compare emits Equal or Close. Lanes that are not in use hold zeros, which pass.
 func (g *gen) compare(name string, t number) {
-	p := g.floatOp(name, t)
+	p := g.elementwise(name, t)
 	orClose := func(reg.Register, reg.VecVirtual, reg.VecVirtual) {}
 	if name == "Close" {
 		atol, rtol := p.broadcast(t, p.operand(0, "Weight")), p.broadcast(t, p.operand(1, "Weight"))

@@ -7,13 +7,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// These integers convert to and from floats by way of int32 lanes.
-var integers = []number{
-	{name: "Int8", size: 1, signed: true}, {name: "Uint8", size: 1},
-	{name: "Int16", size: 2, signed: true}, {name: "Uint16", size: 2},
-	{name: "Int32", size: 4, signed: true},
-}
-
 func convertKernels(g *gen) {
 	for _, g.isa = range isas {
 		g.convert(float64s, float32s, func(p *panel) conversion {
@@ -22,8 +15,15 @@ func convertKernels(g *gen) {
 		g.convert(float32s, float64s, func(p *panel) conversion {
 			return func(row reg.Register) reg.VecVirtual { return p.halve("VCVTPD2PS", p.load(row, float64s, 0)) }
 		})
+		for _, narrow := range integers[:6] {
+			for _, wide := range integers[6:] { // for sums
+				g.convert(wide, narrow, func(p *panel) conversion {
+					return func(row reg.Register) reg.VecVirtual { return p.widen(row, narrow, wide.size) }
+				})
+			}
+		}
 		for _, float := range floats {
-			for _, integer := range integers {
+			for _, integer := range integers[:5] { // which fit in int32 lanes
 				g.convert(float, integer, func(p *panel) conversion { return p.toFloat(float, integer) })
 				g.convert(integer, float, func(p *panel) conversion { return p.toInteger(integer, float) })
 			}
@@ -52,14 +52,17 @@ func (p *panel) halve(name string, v reg.VecVirtual) reg.VecVirtual {
 	return p.sizedValue(p.width/2, name, v)
 }
 
+// widen loads integers as ones of another size.
+func (p *panel) widen(row reg.Register, from number, size int) reg.VecVirtual {
+	if from.size == size {
+		return p.load(row, from, 0)
+	}
+	name := fmt.Sprintf("VPMOV%sX%s%s", map[bool]string{true: "S", false: "Z"}[from.signed], unit(from.size), unit(size))
+	return p.read(size*p.lanes, name, p.cell(row, from, 0))
+}
+
 func (p *panel) toFloat(to, from number) conversion {
-	widen := fmt.Sprintf("VPMOV%sX%sD", map[bool]string{true: "S", false: "Z"}[from.signed], unit(from.size))
-	if from.size == 4 {
-		widen = "VMOVUPS"
-	}
-	return func(row reg.Register) reg.VecVirtual {
-		return p.value("VCVTDQ2"+to.packed, p.read(4*p.lanes, widen, p.cell(row, from, 0)))
-	}
+	return func(row reg.Register) reg.VecVirtual { return p.value("VCVTDQ2"+to.packed, p.widen(row, from, 4)) }
 }
 
 func (p *panel) toInteger(to, from number) conversion {

@@ -46,6 +46,27 @@ var (
 	floats   = []number{float32s, float64s}
 )
 
+// integers are the types that have vector instructions at both levels, but for the
+// minimum and maximum of the last two.
+var integers = []number{
+	{name: "Int8", size: 1, signed: true}, {name: "Uint8", size: 1},
+	{name: "Int16", size: 2, signed: true}, {name: "Uint16", size: 2},
+	{name: "Int32", size: 4, signed: true}, {name: "Uint32", size: 4},
+	{name: "Int64", size: 8, signed: true}, {name: "Uint64", size: 8},
+}
+
+// instruction returns the one for an operation, such as Add, on a type.
+func (t number) instruction(operation string) string {
+	operation = strings.ToUpper(operation)
+	switch {
+	case t.packed != "":
+		return "V" + operation + t.packed
+	case operation == "MIN" || operation == "MAX":
+		operation += map[bool]string{true: "S", false: "U"}[t.signed]
+	}
+	return "VP" + operation + unit(t.size)
+}
+
 // gen collects one assembly file and its Go side.
 type gen struct {
 	*build.Context

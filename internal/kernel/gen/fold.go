@@ -27,21 +27,28 @@ func foldKernels(g *gen) {
 				}
 			}
 		}
+		for _, t := range integers {
+			if g.foldColumns("Sum", t); t.size < 8 || g.isa == avx512 {
+				g.foldColumns("Min", t)
+				g.foldColumns("Max", t)
+			}
+		}
 	}
 }
 
-// folder emits the steps of one reduction. A maximum is the negated minimum of
-// the negated values.
+// folder emits the steps of one reduction. A maximum of floats is the negated
+// minimum of the negated values.
 type folder struct {
 	*panel
 	t      number
+	name   string
 	sums   bool
 	negate reg.VecVirtual // the sign bit, for a maximum
 }
 
 func newFolder(p *panel, name string, t number) *folder {
-	f := &folder{panel: p, t: t, sums: name == "Sum" || name == "Dot"}
-	if name == "Max" {
+	f := &folder{panel: p, t: t, name: name, sums: name == "Sum" || name == "Dot"}
+	if name == "Max" && t.packed != "" {
 		f.negate = p.constant(t, math.Copysign(0, -1))
 	}
 	return f
@@ -58,7 +65,11 @@ func (f *folder) signed(v reg.VecVirtual) reg.VecVirtual {
 // zeros; the union of both orders keeps the NaN and the negative zero.
 func (f *folder) join(acc, x reg.Register) {
 	if f.sums {
-		f.emit("VADD"+f.t.packed, x, acc, acc)
+		f.emit(f.t.instruction("Add"), x, acc, acc)
+		return
+	}
+	if f.t.packed == "" {
+		f.emit(f.t.instruction(f.name), x, acc, acc)
 		return
 	}
 	reversed := f.sizedValue(int(acc.Size()), "VMIN"+f.t.packed, acc, x)

@@ -79,7 +79,11 @@ func (p *panel) read(width int, name string, from operand.Mem) reg.VecVirtual {
 }
 
 func (p *panel) load(row reg.Register, t number, n int) reg.VecVirtual {
-	return p.read(p.lanes*t.size, "VMOVU"+t.packed, p.cell(row, t, n))
+	name := "VMOVUPS"
+	if p.partial != nil {
+		name = fmt.Sprint("VMOVDQU", 8*t.size)
+	}
+	return p.read(p.lanes*t.size, name, p.cell(row, t, n))
 }
 
 // source is load, as a memory operand where that is possible.

@@ -12,7 +12,7 @@ func transposeKernels(g *gen) {
 	for _, g.isa = range []isa{avx512, avx2, {avx2.name, lane}} {
 		for slot := 1; slot <= lane && slot < g.width; slot *= 2 {
 			for _, widens := range []bool{false, true} {
-				if widens && (g.isa != avx512 || slot < 4) {
+				if widens && (g.isa != avx512 || slot == 1) {
 					continue
 				}
 				g.transpose(slot, widens, false)
@@ -34,9 +34,9 @@ type transposer struct {
 	srcRows, dstRows     reg.Register // the block's parts of the tables
 	from, to             reg.Register // its columns
 
-	widens               bool
-	widen, narrow        reg.VecVirtual
-	laneMask, vectorMask reg.Register
+	widens                     bool
+	widen, narrow              reg.VecVirtual
+	laneMask, srcMask, dstMask reg.Register
 }
 
 func (g *gen) transpose(slot int, widens, square bool) {
@@ -56,7 +56,7 @@ func (g *gen) transpose(slot int, widens, square bool) {
 	x.t = g.argument("t")
 	dst, src := g.argument("dst"), g.argument("src")
 	if widens {
-		x.laneMask, x.vectorMask = g.mask(x.own("laneMask")), g.mask(x.own("vectorMask"))
+		x.laneMask, x.srcMask, x.dstMask = g.mask(x.own("laneMask")), g.mask(x.own("srcMask")), g.mask(x.own("dstMask"))
 		x.widen = g.value(map[bool]string{true: "VMOVUPS", false: "VBROADCASTI32X4"}[square], x.own("widen"))
 		x.narrow = g.value("VMOVUPS", x.own("narrow"))
 	}
@@ -81,7 +81,7 @@ func (x *transposer) blocks(table string, i, end reg.Register, step int, other r
 	rows, column := x.word(x.own(table)), x.word(i)
 	x.LEAQ(at(rows, i, 8), rows)
 	if x.widens {
-		x.IMULQ(x.own("size"), column)
+		x.IMULQ(x.own("spacing").Offset(x.layout(map[string]string{"SrcRows": "Spacing.Dst", "DstRows": "Spacing.Src"}[table])), column)
 	} else if x.slot > 1 {
 		x.SHLQ(operand.U8(bits.TrailingZeros(uint(x.slot))), column)
 	}
@@ -103,7 +103,7 @@ func (x *transposer) source(row int) operand.Mem {
 func (x *transposer) store(v reg.VecVirtual, row int) {
 	to := at(x.to, x.word(operand.Mem{Base: x.dstRows, Disp: 8 * row}), 1)
 	if x.widens {
-		x.VMOVDQU8(x.value("VPERMB", v, x.narrow), x.vectorMask, to)
+		x.VMOVDQU8(x.value("VPERMB", v, x.narrow), x.dstMask, to)
 	} else {
 		x.VMOVUPS(v, to)
 	}
@@ -142,7 +142,7 @@ func (x *transposer) squareBlock() {
 	for first := 0; first < len(waiting); first += x.perLane {
 		x.withinLanes(func(n int) reg.VecVirtual {
 			if x.widens {
-				return x.value("VPERMB", x.value("VMOVDQU8_Z", x.source(first+n), x.vectorMask), x.widen)
+				return x.value("VPERMB", x.value("VMOVDQU8_Z", x.source(first+n), x.srcMask), x.widen)
 			}
 			return x.value("VMOVUPS", x.source(first+n))
 		}, func(v reg.VecVirtual, n int) {
