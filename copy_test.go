@@ -157,6 +157,7 @@ func TestResized(t *testing.T) {
 		assert.Equal(t, l, v.Resized(5, 5).Layout())
 	}
 	assert.Equal(t, []int{1, 30, 5}, strided.New[byte](right, 2, 3, 4).Permute(2, 0, 1).Resized(5, 7, 6).Pitches())
+	assert.Equal(t, left, strided.New[int](left, 4, 4).Slice(strided.Range(0, 1)).Resized(3, 3).Layout())
 }
 
 func TestEqual(t *testing.T) {

@@ -117,3 +117,14 @@ func TestDynamicTellsDamage(t *testing.T) {
 	assert.Equal(t, "[1]", d.String())
 	assert.ErrorIs(t, new(strided.View[int8]).UnmarshalBinary(data), strided.ErrFormat)
 }
+
+func TestFailedReadLeavesZerosBeyondTheLength(t *testing.T) {
+	long, d := strided.NewDynamic[int64](64, 0), strided.NewDynamic[int64](64, 0)
+	long.Append(slices.Repeat([]int64{7}, 200000)...)
+	d.Append(1)
+	data := model.Must(long.MarshalBinary())
+	_, err := d.ReadFrom(stream(data[:len(data)-9]))
+	require.ErrorIs(t, err, strided.ErrTruncated)
+	d.Resize(3)
+	assert.Equal(t, []int64{0, 0}, d.Clone().Row()[1:])
+}

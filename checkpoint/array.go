@@ -74,7 +74,7 @@ func (l *loader) view(b *binding, at unsafe.Pointer) {
 			a.view = new(*old)
 		}
 		l.objects[id].inPlace = true
-		if l.fail(rec.Fits(old)); l.Err == nil && old.Len > 0 {
+		if l.misfits(rec.Fits(old)); l.misfit == nil && old.Len > 0 {
 			l.regions = push(l.regions, viewRegion(id, a.view))
 			l.checkRepeats(a, rec)
 		}
@@ -88,7 +88,7 @@ func (l *loader) checkRepeats(a *array, rec *container.Record) {
 	}
 	var saved mem.Desc
 	if exact, err := rec.Original(&saved, a.view.Elem); err != nil || !exact || !sameOverlap(&saved, a.view) {
-		l.Fail(fault.ErrExtents, "the elements of the %s overlap each other, and the stored ones did not in that way", a.view.Describe())
+		l.misfits(fault.New(fault.ErrExtents, "the elements of the %s overlap each other, and the stored ones did not in that way", a.view.Describe()))
 	}
 	a.when = alone
 }
@@ -224,7 +224,7 @@ func (l *loader) allocateArray(a *array) {
 	case a.regrowth == nil:
 		run := mem.Row(a.recoder.Dst, nil, l.objects[a.object].len)
 		record.Allocate(&run, a.recoder)
-		l.objects[a.object].at = run.Origin
+		l.inherit(int(a.object), run.Origin)
 	}
 }
 

@@ -9,7 +9,11 @@ import (
 // binding is a stored type matched with a Go type.
 type binding struct {
 	*plan
-	stored    int
+	stored int
+	// kind is the stored one. It differs from the plan's where a struct has changed so
+	// that a slice or array of it gets a record now, or no longer does.
+	kind      container.Kind
+	numbers   *mem.Type
 	ready     bool
 	key, elem *binding
 	fields    []boundField // in the stored order
@@ -34,14 +38,21 @@ type bindingKey struct {
 func (l *loader) bind(stored int, p *plan) *binding {
 	key := bindingKey{stored, p}
 	if l.bindings[key] == nil {
-		l.bindings[key] = &binding{plan: p, stored: stored}
+		l.bindings[key] = &binding{plan: p, stored: stored, kind: p.kind, numbers: p.numbers}
 	}
 	return l.bindings[key]
 }
 
 func (l *loader) match(b *binding) {
 	b.ready = true
-	switch t := &l.Types[b.stored]; {
+	t := &l.Types[b.stored]
+	switch [2]container.Kind{t.Kind, b.kind} {
+	case [2]container.Kind{container.Slice, container.NumberSlice}, [2]container.Kind{container.Array, container.NumberArray}:
+		b.kind, b.numbers = t.Kind, nil
+	case [2]container.Kind{container.NumberSlice, container.Slice}, [2]container.Kind{container.NumberArray, container.Array}:
+		b.kind, b.numbers = t.Kind, b.plan.elem.saved()
+	}
+	switch {
 	case b.kind == container.Unsupported:
 		b.mismatch = fault.New(fault.ErrType, "%s", b.why)
 	case t.Kind != b.kind || t.Len != b.len:

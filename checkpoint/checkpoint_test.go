@@ -53,7 +53,7 @@ func transfer(t require.TestingT, from, to any, opts ...checkpoint.Option) error
 }
 
 // refused requires a load to fail with all of parts in its message, and to change nothing.
-func refused(t *testing.T, from, to any, parts ...string) error {
+func refused(t *testing.T, from, to any, parts ...string) {
 	t.Helper()
 	before := encoded(t, to)
 	err := transfer(t, from, to)
@@ -61,7 +61,7 @@ func refused(t *testing.T, from, to any, parts ...string) error {
 		require.ErrorContains(t, err, part)
 	}
 	require.Equal(t, before, encoded(t, to), "the state has changed")
-	return err
+	require.True(t, errors.Is(err, strided.ErrType) || errors.Is(err, strided.ErrExtents))
 }
 
 func tempPath(t *testing.T) string { return filepath.Join(t.TempDir(), "run.ckpt") }
@@ -114,7 +114,7 @@ func newSimulation(seed uint64) *simulation {
 
 func requireSameSimulation(t *testing.T, want, got *simulation) {
 	describe := func(s *simulation) string {
-		return fmt.Sprint(s.Base, s.name, s.flag, s.phase, model.Bytes(s.History), s.Cells, s.Cells.Layout(), s.U, s.U.Layout(), s.U.Label(),
+		return fmt.Sprint(s.Base, s.name, s.flag, s.phase, fmt.Sprintf("%x", model.Bytes(s.History)), s.Cells, s.Cells.Layout(), s.U, s.U.Layout(), s.U.Label(),
 			s.Volume, s.Pairs, s.None, &s.Inline, s.Log, s.Log.Limit(), s.Fields, s.Started, s.Tags, s.Table, s.Renamed, s.Random.Uint64())
 	}
 	require.Equal(t, describe(want), describe(got))
@@ -259,7 +259,7 @@ func TestEmbeddedMarshallers(t *testing.T) {
 	var own ownMarshaller
 	require.NoError(t, transfer(t, ownMarshaller{text: "abc", Time: time.Now()}, &own))
 	assert.Equal(t, ownMarshaller{text: "abc"}, own)
-	refused(t, struct{ A, B ownMarshaller }{ownMarshaller{text: "x"}, ownMarshaller{text: "bad"}}, &struct{ A, B ownMarshaller }{}, "B: no good")
+	refused(t, struct{ A, B ownMarshaller }{ownMarshaller{text: "x"}, ownMarshaller{text: "bad"}}, &struct{ A, B ownMarshaller }{}, "B: ", "no good")
 }
 
 type ownMarshaller struct {
@@ -334,7 +334,7 @@ func TestChangedStructs(t *testing.T) {
 	)
 	saved := earlier{1, map[string]grid{"u": counting(right, 3)}, []point{{1, 2}}}
 	loaded := later{[]point3{{Z: 9}}, "kept", 0}
-	require.ErrorIs(t, refused(t, saved, &loaded, "New: ", "AllowMissing"), strided.ErrType)
+	refused(t, saved, &loaded, "New: ", "AllowMissing")
 	require.ErrorContains(t, transfer(t, saved, &loaded, checkpoint.AllowMissing()), "Gone: ")
 	require.NoError(t, transfer(t, saved, &loaded, checkpoint.AllowMissing(), checkpoint.AllowExtra()))
 	assert.Equal(t, later{[]point3{{9, 2, 1}}, "kept", 1}, loaded)
@@ -348,8 +348,7 @@ func TestChangedStructs(t *testing.T) {
 		N    int
 		U, V grid
 	}
-	err := refused(t, views{1, counting(right, 2), counting(right, 3)}, &views{0, strided.New[float64](right, 2), counting(right, 4)}, "V: ", "[3]", "[4]")
-	require.ErrorIs(t, err, strided.ErrExtents)
+	refused(t, views{1, counting(right, 2), counting(right, 3)}, &views{0, strided.New[float64](right, 2), counting(right, 4)}, "V: ", "[3]", "[4]")
 	refused(t, counting(right, 2), new(strided.View[float32]), "float64", "float32")
 }
 
@@ -472,4 +471,77 @@ func TestFiveGiB(t *testing.T) {
 	var loaded grid
 	require.NoError(t, checkpoint.Load(path, &loaded))
 	assert.True(t, strided.Equal(saved, loaded))
+}
+
+func TestSlicesOfStructsMayChange(t *testing.T) {
+	type (
+		plain  struct{ X, Y float64 }
+		tagged struct {
+			Position float64 `checkpoint:"X"`
+			Y        float64
+			Cache    []int `checkpoint:"-"`
+		}
+		named struct {
+			X, Y float64
+			Name string
+		}
+	)
+	cached := []tagged{{Cache: []int{7}}}
+	require.NoError(t, transfer(t, []plain{{1, 2}, {3, 4}}, &cached))
+	assert.Equal(t, []tagged{{1, 2, []int{7}}, {3, 4, nil}}, cached)
+
+	var names [64]named
+	require.NoError(t, transfer(t, [64]plain{63: {1, 2}}, &names, checkpoint.AllowMissing()))
+	assert.Equal(t, named{1, 2, ""}, names[63])
+	var back []plain
+	require.NoError(t, transfer(t, names[63:], &back, checkpoint.AllowExtra()))
+	assert.Equal(t, []plain{{1, 2}}, back)
+}
+
+// wrapper marshals as its view does.
+type wrapper struct{ v strided.View[float64] }
+
+func (w *wrapper) MarshalBinary() ([]byte, error)    { return w.v.MarshalBinary() }
+func (w *wrapper) UnmarshalBinary(data []byte) error { return w.v.UnmarshalBinary(data) }
+
+func TestMarshallersThatRefuseChangeNothing(t *testing.T) {
+	type state struct {
+		Step int
+		W    wrapper
+	}
+	refused(t, &state{9, wrapper{*counting(right, 4)}}, &state{1, wrapper{*counting(right, 3)}}, "W: ", "[4]")
+
+	err := transfer(t, ownMarshaller{text: "an older encoding"}, new(wrapper))
+	require.ErrorIs(t, err, strided.ErrType)
+	require.NotErrorIs(t, err, strided.ErrFormat, "a Series would take the file for damaged")
+}
+
+func TestMapsLoadInPlaceUnderAnyKey(t *testing.T) {
+	type state struct {
+		Species []*key
+		ByTime  map[time.Time]grid
+		Random  map[*key]*rand.Rand
+	}
+	build := func(seed uint64) *state {
+		k := &key{Name: "e"}
+		return &state{[]*key{k}, map[time.Time]grid{time.Unix(5, 0).UTC(): strided.Of([]float64{float64(seed)})}, map[*key]*rand.Rand{k: rand.New(rand.NewPCG(seed, 0))}}
+	}
+	loaded := build(1)
+	alias := loaded.ByTime[time.Unix(5, 0).UTC()]
+	require.NoError(t, transfer(t, build(2), loaded))
+	assert.Equal(t, encoded(t, build(2)), encoded(t, loaded))
+	assert.InDelta(t, 2, alias.At(0), 0)
+}
+
+func TestSharedErrorsAreNotOverwritten(t *testing.T) {
+	loaded := struct{ A, B error }{io.EOF, io.ErrShortWrite}
+	require.NoError(t, transfer(t, struct{ A, B error }{io.EOF, errors.New("other")}, &loaded))
+	assert.Equal(t, "other, short write", loaded.B.Error()+", "+io.ErrShortWrite.Error())
+	assert.Same(t, io.EOF, loaded.A)
+}
+
+func TestStateInAnInterface(t *testing.T) {
+	var saved, loaded any = map[string]int{"a": 1}, map[string]int(nil)
+	require.NoError(t, transfer(t, &saved, &loaded))
+	assert.Equal(t, saved, loaded)
 }

@@ -52,10 +52,10 @@ func (d *faultyDisk) afterPowerCut() (outcomes []map[string][]byte) {
 	return outcomes
 }
 
-func (d *faultyDisk) do(operation string, real func() error, track func()) error {
+func (d *faultyDisk) do(operation string, action func() error, track func()) error {
 	err := d.hook(operation)
 	if err == nil {
-		err = real()
+		err = action()
 	}
 	if err == nil && track != nil {
 		track()

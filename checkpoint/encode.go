@@ -49,7 +49,7 @@ func encode(state any) (*container.Contents, error) {
 	if e.value(root, at, 0); e.err != nil {
 		return nil, container.In(e.NameAt(e.offset, e.depth), e.err)
 	}
-	e.ObjectHint, e.Shared = len(e.objects.known), sharedBlocks(e.regions)
+	e.ObjectHint, e.Shared = len(e.objects.known), e.sharedBlocks()
 	return &e.Contents, e.Seal()
 }
 
@@ -223,7 +223,7 @@ func (e *encoder) entries(p *plan, m reflect.Value, depth int) error {
 	return nil
 }
 
-func compareKeys(a, b reflect.Value) int {
+func compareKeys(a, b reflect.Value) (order int) {
 	switch {
 	case a.Kind() == reflect.String:
 		return cmp.Compare(a.String(), b.String())
@@ -233,8 +233,18 @@ func compareKeys(a, b reflect.Value) int {
 		return cmp.Compare(a.Uint(), b.Uint())
 	case a.CanFloat():
 		return cmp.Compare(a.Float(), b.Float())
+	case a.Kind() == reflect.Bool && a.Bool() != b.Bool():
+		return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
+	case a.Kind() == reflect.Array:
+		for i := 0; i < a.Len() && order == 0; i++ {
+			order = compareKeys(a.Index(i), b.Index(i))
+		}
+	case a.Kind() == reflect.Struct:
+		for i := 0; i < a.NumField() && order == 0; i++ {
+			order = compareKeys(a.Field(i), b.Field(i))
+		}
 	}
-	return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
+	return order
 }
 
 // array appends a View, a Dynamic or a NumberArray.

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -19,31 +20,43 @@ import (
 type loader struct {
 	*options
 	container.Cursor
-	file     *container.Reader
-	budget   *container.Budget
-	bindings map[bindingKey]*binding
-	applying bool
-	// fieldRules lets the struct elements of slices change as any struct may.
-	fieldRules flat.Rules
+	file       *container.Reader
+	budget     *container.Budget
 	progressed *container.Meter
-	scratch    region // holds each value of the innermost map in turn
+	fieldRules flat.Rules // lets the struct elements of slices change as any struct may
+	bindings   map[bindingKey]*binding
 
 	root   *plan
 	rootAt unsafe.Pointer
 	adopt  func() // hands a new root to the caller
 
+	findings
+	// covered is the objects that lie in another, which has all their values: they are
+	// only pointed there. chosen is where to load objects that have several references.
+	covered map[int]int
+	chosen  map[int]offer
+
+	applying bool
+	lists    int    // the slices, arrays and maps that the value is inside
+	scratch  region // holds each value of the innermost map in turn
+	named    bool   // the error has its field's name
+	misfit   error  // of the value that is being surveyed
+}
+
+// findings is what one survey learns.
+type findings struct {
 	objects []object
-	arrays  []array // one for each record
-	regions []region
+	arrays  []array  // one for each record
+	regions []region // of the state, that will be loaded into
 	// taken is the memory of the state that objects have been given, and contested
 	// that which a second one asked for.
 	taken     identities
 	contested map[identity]bool
-	// offers is memory of the state that repeated references to an object lead to.
-	offers, chosen map[int]sliceHeader
-	// dropped is where the objects inside dropped fields are stored.
-	dropped map[int]droppedObject
-	named   bool // the error has its field's name
+	offers    map[int]offer
+	grown     map[int]sliceHeader   // the old memory of slices that need more
+	dropped   map[int]droppedObject // where the objects are that were passed over
+	// firstMisfit is an error that other choices of memory may avoid.
+	firstMisfit error
 }
 
 // object is a pointer's target, a slice, a map, or the elements of an array.
@@ -53,7 +66,8 @@ type object struct {
 	len     int
 	record  int32
 	inPlace bool // at is memory that the state had
-	grows   bool // it is a slice that needs more memory than it had
+	inList  bool // its first reference is inside a slice, array or map
+	shares  bool // memory with others
 	visited bool // in this pass
 }
 
@@ -71,8 +85,10 @@ func newLoader(state any, o *options) (*loader, error) {
 	l.fieldRules = flat.Rules{AllowMissing: o.allowMissing, AllowExtra: o.allowExtra}
 	for range container.MaxDepth {
 		inner := v.Elem()
-		if inner.Kind() == reflect.Interface && inner.Elem().Kind() == reflect.Pointer && !inner.Elem().IsNil() {
-			inner = inner.Elem()
+		if inner.Kind() == reflect.Interface && !inner.IsNil() {
+			copied, outer := reflect.NewAt(inner.Elem().Type(), addressable(inner.Elem())), l.adopt
+			v, l.adopt = copied, func() { inner.Set(copied.Elem()); outer() }
+			continue
 		}
 		if inner.Kind() != reflect.Pointer {
 			break
@@ -88,13 +104,7 @@ func newLoader(state any, o *options) (*loader, error) {
 
 func (l *loader) load(file *container.Reader) error {
 	l.file = file
-	spent := l.budget.Spent
-	err := l.survey()
-	if l.chooseOffers() {
-		l.budget.Spent = spent
-		err = l.survey()
-	}
-	if err != nil {
+	if err := l.surveyUntilSettled(); err != nil {
 		return err
 	}
 	blocks, err := l.arrange()
@@ -115,18 +125,62 @@ func (l *loader) load(file *container.Reader) error {
 	return l.readInPlace()
 }
 
+// surveyUntilSettled surveys again while that changes what is loaded where.
+func (l *loader) surveyUntilSettled() error {
+	l.covered, l.chosen = map[int]int{}, map[int]offer{}
+	for _, block := range l.file.Shared {
+		for _, m := range block {
+			if m.Cover > 0 && m.Object > 0 {
+				l.covered[m.Object] = m.Cover - 1
+			}
+		}
+	}
+	const mostRounds = 4
+	for round, spent := 1, l.budget.Spent; ; round++ {
+		l.budget.Spent = spent
+		if err := l.survey(); err != nil {
+			return cmp.Or(l.firstMisfit, err)
+		}
+		if l.uncover(round >= mostRounds) {
+			continue
+		}
+		if round >= mostRounds || !l.chooseOffers() {
+			return l.firstMisfit
+		}
+	}
+}
+
 func (l *loader) survey() error {
 	if err := l.budget.Spend(len(l.file.Index) * int(unsafe.Sizeof(array{}))); err != nil {
 		return err
 	}
-	pointer := planFor(reflect.PointerTo(l.root.typ))
 	hint := min(int64(l.file.ObjectHint), int64(len(l.file.Values)), (l.budget.Max-l.budget.Spent)/bookkeeping)
-	l.objects = append(slices.Grow(l.objects[:0], int(max(hint, 0))), object{binding: &binding{plan: pointer}, at: l.rootAt, len: 1, inPlace: true})
-	l.arrays, l.regions = make([]array, len(l.file.Index)), l.regions[:0]
-	l.taken, l.contested = identities{}, map[identity]bool{}
-	l.offers, l.dropped = map[int]sliceHeader{}, map[int]droppedObject{}
+	l.findings = findings{
+		objects: slices.Grow(l.objects[:0], int(max(hint, 0))), arrays: make([]array, len(l.file.Index)),
+		contested: map[identity]bool{}, offers: map[int]offer{}, grown: map[int]sliceHeader{}, dropped: map[int]droppedObject{},
+	}
+	for _, offer := range l.chosen {
+		l.take(offer.plan, offer.sliceHeader)
+	}
+	root := &binding{plan: planFor(reflect.PointerTo(l.root.typ)), kind: container.Pointer}
+	l.objects = append(l.objects, object{binding: root, at: l.rootAt, len: 1, inPlace: true})
 	l.occupy(0, l.root, l.rootAt, 1)
 	return l.pass(false)
+}
+
+// uncover has objects loaded by themselves if their cover is not loaded, and then
+// if this is the last chance, all. It reports whether there were any.
+func (l *loader) uncover(last bool) bool {
+	before := len(l.covered)
+	maps.DeleteFunc(l.covered, func(id, cover int) bool {
+		_, itself := l.covered[cover]
+		return id < len(l.objects) && l.objects[id].binding != nil && (cover >= len(l.objects) || l.objects[cover].binding == nil || itself)
+	})
+	changed := len(l.covered) < before
+	if changed && last {
+		clear(l.covered)
+	}
+	return changed
 }
 
 func (l *loader) pass(applying bool) error {
@@ -136,22 +190,6 @@ func (l *loader) pass(applying bool) error {
 	}
 	l.value(l.bind(0, l.root), l.rootAt, 0)
 	return l.Finish()
-}
-
-// chooseOffers finds the objects that are better loaded through a later reference
-// to them, whose memory nothing took: those that would be allocated, or have taken
-// what another needs, as when the program has swapped two buffers since it began.
-// It reports whether there are any.
-func (l *loader) chooseOffers() bool {
-	l.chosen = map[int]sliceHeader{}
-	for _, id := range slices.Sorted(maps.Keys(l.offers)) {
-		o, offer := &l.objects[id], l.offers[id]
-		contested := l.contested[identity{o.binding.plan, o.at, offer.len}]
-		if (!o.inPlace || contested) && l.take(o.binding.plan, offer) {
-			l.chosen[id] = offer
-		}
-	}
-	return len(l.chosen) > 0
 }
 
 func (l *loader) fail(err error) {
@@ -183,6 +221,12 @@ func (l *loader) value(b *binding, at unsafe.Pointer, depth int) {
 	} else if l.Enter(depth) {
 		l.byKind(b, at, depth)
 	}
+	if l.misfit != nil {
+		if l.firstMisfit == nil {
+			l.firstMisfit = container.In(l.NameAt(start, depth), l.misfit)
+		}
+		l.misfit = nil
+	}
 	if l.Err != nil && !l.named {
 		name := []byte(l.NameAt(start, depth))
 		if field != "" {
@@ -190,6 +234,28 @@ func (l *loader) value(b *binding, at unsafe.Pointer, depth int) {
 		}
 		l.Err, l.named = container.In(string(name), l.Err), true
 	}
+}
+
+// misfits notes that a value does not suit the memory that it would be loaded into.
+// The survey goes on, since it may find other memory for it.
+func (l *loader) misfits(err error) {
+	if l.applying {
+		l.fail(err)
+	} else {
+		l.misfit = err
+	}
+}
+
+// elements surveys or applies n values, of which the first few have memory.
+func (l *loader) elements(b *binding, first unsafe.Pointer, few, n, depth int) {
+	l.lists++
+	for i := 0; i < n && l.Err == nil; i++ {
+		if i == few {
+			first = nil
+		}
+		l.value(b, part(first, i*b.size), depth)
+	}
+	l.lists--
 }
 
 func (l *loader) byKind(b *binding, at unsafe.Pointer, depth int) {
@@ -208,9 +274,7 @@ func (l *loader) byKind(b *binding, at unsafe.Pointer, depth int) {
 		if b.len == 0 {
 			l.Bytes(1)
 		}
-		for i := 0; i < b.len && l.Err == nil; i++ {
-			l.value(b.elem, part(at, i*b.elem.size), depth+1)
-		}
+		l.elements(b.elem, at, b.len, b.len, depth+1)
 	case container.Interface:
 		l.concrete(b, at, depth+1)
 	case container.Pointer, container.Slice, container.NumberSlice, container.Map:
@@ -260,61 +324,4 @@ const bookkeeping = 160
 func (l *loader) addObject() bool {
 	l.objects = append(l.objects, object{})
 	return l.spend(bookkeeping)
-}
-
-// binary tries a value's unmarshalling on a new one before it does the real one.
-func (l *loader) binary(b *binding, at unsafe.Pointer) {
-	data := l.Text()
-	if l.Err != nil {
-		return
-	}
-	if l.applying {
-		l.fail(b.marshaller(at).UnmarshalBinary(data))
-		return
-	}
-	l.spend(len(data))
-	err := tryUnmarshal(b.plan, data)
-	if err != nil && at != nil {
-		// Some types work only as their constructor makes them. Then a new one
-		// refuses even what the present one marshals to, and proves nothing.
-		if present, failed := b.marshaller(at).MarshalBinary(); failed == nil && tryUnmarshal(b.plan, present) != nil {
-			return
-		}
-	}
-	l.fail(err)
-}
-
-func tryUnmarshal(p *plan, data []byte) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("UnmarshalBinary on a new %s panics: %v", p.name, value)
-		}
-	}()
-	return p.marshaller(p.allocate()).UnmarshalBinary(data)
-}
-
-// concrete loads an interface into the value that it holds.
-func (l *loader) concrete(b *binding, at unsafe.Pointer, depth int) {
-	stored := l.Concrete()
-	if stored < 0 {
-		if l.applying {
-			b.value(at).SetZero()
-		}
-		return
-	}
-	name := container.Describe(l.Types[stored].Name)
-	if at == nil || b.value(at).IsNil() {
-		l.Fail(fault.ErrType, "the interface is nil, so there is no value to load into; give it a %s first", name)
-		return
-	}
-	held := b.value(at).Elem()
-	p := planFor(held.Type())
-	if p.name != l.Types[stored].Name {
-		l.Fail(fault.ErrType, "the file has %s, and the interface holds %s", name, p.name)
-		return
-	}
-	copied := addressable(held)
-	if l.value(l.bind(stored, p), copied, depth); l.applying {
-		b.value(at).Set(p.value(copied))
-	}
 }

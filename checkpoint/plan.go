@@ -198,14 +198,53 @@ func marshals(t reflect.Type) bool {
 		declared(pointer.MethodByName("UnmarshalBinary"))
 }
 
-// layoutSum returns a checksum of where a type has its parts in memory.
-func layoutSum(t *mem.Type) uint32 {
-	text := fmt.Append(nil, t.Number, t.Size)
+// saves reports whether values of type p that follow each other hold, as parts that
+// are saved, some bytes of values of another type from an offset on.
+func (p *plan) saves(part *plan, offset, bytes int) bool {
+	if offset %= p.size; p == part {
+		return offset == 0
+	}
+	if p.kind == container.Array || p.kind == container.NumberArray {
+		return offset+bytes <= p.size && p.elem.saves(part, offset, bytes)
+	}
+	return slices.ContainsFunc(p.fields, func(f field) bool {
+		return offset >= f.offset && offset+bytes <= f.offset+f.size && f.saves(part, offset-f.offset, bytes)
+	})
+}
+
+// saved describes the parts of a value that are saved, by the names that they are
+// saved under. Those that are not numbers are opaque.
+func (p *plan) saved() *mem.Type {
+	if p.kind.Scalar() != mem.Opaque {
+		return p.memory
+	}
+	t := &mem.Type{Size: p.size, Align: p.memory.Align, Pointers: p.memory.Pointers, Go: p.typ}
+	switch p.kind {
+	case container.Array, container.NumberArray:
+		t.Kind, t.Len, t.Elem = mem.Array, p.len, p.elem.saved()
+	case container.Struct:
+		t.Kind = mem.Struct
+		for _, f := range p.fields {
+			t.Fields = append(t.Fields, mem.Field{Name: f.name, Offset: f.offset, Type: f.saved()})
+		}
+	}
+	return t
+}
+
+// layoutSums caches checksums of where types have their parts in memory.
+type layoutSums map[*mem.Type]uint32
+
+func (sums layoutSums) of(t *mem.Type) uint32 {
+	if sum, known := sums[t]; known {
+		return sum
+	}
+	text := fmt.Appendf(nil, "%d %d", t.Number, t.Size)
 	if t.Kind == mem.Array {
-		text = fmt.Append(text, layoutSum(t.Elem))
+		text = fmt.Appendf(text, " %d", sums.of(t.Elem))
 	}
 	for _, f := range t.Fields {
-		text = fmt.Append(text, f.Name, f.Offset, layoutSum(f.Type))
+		text = fmt.Appendf(text, " %s %d %d", f.Name, f.Offset, sums.of(f.Type))
 	}
-	return crc32.ChecksumIEEE(text)
+	sums[t] = crc32.ChecksumIEEE(text)
+	return sums[t]
 }

@@ -46,8 +46,8 @@ func (r *region) desc() *mem.Desc {
 
 func (r *region) end() uintptr { return uintptr(r.start) + uintptr(r.span) }
 
-// clusters yields each set of two or more regions whose address ranges are chained
-// together, by rising address and then by falling span.
+// clusters yields each set of two or more regions that may share memory, by
+// rising address and then by falling span.
 func clusters(regions []region) iter.Seq[[]*region] {
 	return func(yield func([]*region) bool) {
 		order := byAddress(regions)
@@ -61,11 +61,13 @@ func clusters(regions []region) iter.Seq[[]*region] {
 				for i := range cluster {
 					cluster[i] = &regions[order[i].index]
 				}
-				slices.SortStableFunc(cluster, func(a, b *region) int {
-					return cmp.Or(cmp.Compare(uintptr(a.start), uintptr(b.start)), cmp.Compare(b.span, a.span))
-				})
-				if !yield(cluster) {
-					return
+				for _, set := range interleaved(cluster) {
+					slices.SortStableFunc(set, func(a, b *region) int {
+						return cmp.Or(cmp.Compare(uintptr(a.start), uintptr(b.start)), cmp.Compare(b.span, a.span))
+					})
+					if len(set) > 1 && !yield(set) {
+						return
+					}
 				}
 			}
 			order = order[n:]
@@ -78,8 +80,8 @@ type placed struct {
 	index   int
 }
 
-// byAddress is a stable radix sort, which for a million regions takes a fifth of
-// the time of comparing them.
+// byAddress is a stable radix sort, which for a million regions is much faster
+// than comparing them.
 func byAddress(regions []region) []placed {
 	const digit = 8
 	order, spare := make([]placed, len(regions)), make([]placed, len(regions))
@@ -105,21 +107,65 @@ func byAddress(regions []region) []placed {
 	return order
 }
 
+// interleaved splits a cluster into sets that lie side by side within some pitch, as
+// the columns of a matrix do, and so share no bytes.
+func interleaved(cluster []*region) (sets [][]*region) {
+	type interval struct {
+		*region
+		from, to int
+	}
+	for _, period := range cluster[0].desc().Pitches() {
+		intervals := make([]interval, 0, len(cluster))
+		for _, r := range cluster {
+			if period = mem.Abs(period); r.view == nil || period == 0 {
+				break
+			}
+			from, span := int(uintptr(r.start)-uintptr(cluster[0].start))%period, r.elem.Size
+			for axis, pitch := range r.view.Pitches() {
+				if pitch%period != 0 {
+					span += (r.view.Extent[axis] - 1) * mem.Abs(pitch)
+				}
+			}
+			if span > period-from {
+				break
+			}
+			intervals = append(intervals, interval{r, from, from + span})
+		}
+		if len(intervals) < len(cluster) {
+			continue
+		}
+		slices.SortStableFunc(intervals, func(a, b interval) int { return cmp.Compare(a.from, b.from) })
+		sets, end := sets[:0], 0
+		for _, i := range intervals {
+			if i.from >= end {
+				sets = append(sets, nil)
+			}
+			sets[len(sets)-1], end = append(sets[len(sets)-1], i.region), max(end, i.to)
+		}
+		if len(sets) > 1 {
+			return sets
+		}
+	}
+	return [][]*region{cluster}
+}
+
 // maxCompared is the largest cluster whose regions are compared pair by pair.
 const maxCompared = 64
 
 // sharedBlocks lists the sets of objects that share memory, with their offsets.
-func sharedBlocks(regions []region) (blocks [][]container.Member) {
-	sums := map[*mem.Type]uint32{}
-	for cluster := range clusters(regions) {
+func (e *encoder) sharedBlocks() (blocks [][]container.Member) {
+	sums := layoutSums{}
+	for cluster := range clusters(e.regions) {
 		for _, set := range connected(cluster) {
-			block := make([]container.Member, len(set))
+			block, cover := make([]container.Member, len(set)), set[0]
 			for i, r := range set {
-				if _, known := sums[r.elem]; !known {
-					sums[r.elem] = layoutSum(r.elem)
-				}
 				offset := int(uintptr(r.start) - uintptr(set[0].start))
-				block[i] = container.Member{Object: int(r.object), Chunk: int(r.chunk), Offset: offset, Layout: sums[r.elem]}
+				block[i] = container.Member{Object: int(r.object), Chunk: int(r.chunk), Offset: offset, Layout: sums.of(r.elem)}
+				if e.covers(cover, r) {
+					block[i].Cover = 1 + int(cover.object)
+				} else if e.elemOf(r) != nil && (r.end() > cover.end() || e.elemOf(cover) == nil) {
+					cover = r
+				}
 			}
 			blocks = append(blocks, block)
 		}
@@ -128,6 +174,22 @@ func sharedBlocks(regions []region) (blocks [][]container.Member) {
 		return cmp.Or(cmp.Compare(a[0].Object, b[0].Object), cmp.Compare(a[0].Chunk, b[0].Chunk))
 	})
 	return blocks
+}
+
+// elemOf returns the type of the values in a region, if it is that of a pointer or slice.
+func (e *encoder) elemOf(r *region) *plan {
+	if p := e.objects.known[r.object].plan; p != nil {
+		return p.elem
+	}
+	return nil
+}
+
+// covers reports whether saving one region's values saves all those of another,
+// which does not start below it.
+func (e *encoder) covers(outer, inner *region) bool {
+	host, guest := e.elemOf(outer), e.elemOf(inner)
+	return outer != inner && inner.object != 0 && host != nil && guest != nil && inner.end() <= outer.end() &&
+		host.saves(guest, int(uintptr(inner.start)-uintptr(outer.start)), inner.span)
 }
 
 // connected splits a cluster into the sets that really share bytes, which views

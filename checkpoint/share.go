@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"unsafe"
 
@@ -26,6 +25,7 @@ type member struct {
 	// movable is a view or slice of other memory in the state, which may be made
 	// one of different memory with nothing lost.
 	movable bool
+	covered bool // another member has its values
 }
 
 type regionID struct{ object, chunk int32 }
@@ -40,9 +40,9 @@ func (l *loader) conflict(a, b regionID, format string) error {
 // arrange plans the sharing of memory, as far as that can be done without allocating.
 func (l *loader) arrange() ([]sharedBlock, error) {
 	blockOf, blocks := map[regionID]int{}, make([]sharedBlock, 0, len(l.Shared))
-	members := map[regionID]*member{}
+	members, sums := map[regionID]*member{}, layoutSums{}
 	for _, stored := range l.Shared {
-		block, err := l.gatherBlock(stored)
+		block, err := l.gatherBlock(stored, sums)
 		if err != nil {
 			return nil, err
 		}
@@ -53,9 +53,15 @@ func (l *loader) arrange() ([]sharedBlock, error) {
 			if members[m.id] != nil {
 				return nil, fault.New(fault.ErrFormat, "an object is in two shared blocks")
 			}
-			blockOf[m.id], members[m.id] = 1+len(blocks), m
+			blockOf[m.id], members[m.id], l.objects[m.id.object].shares = 1+len(blocks), m, true
 		}
 		blocks = append(blocks, block)
+	}
+	for id, cover := range l.covered {
+		guest := regionID{object: int32(id)}
+		if id < len(l.objects) && l.objects[id].binding != nil && (blockOf[guest] == 0 || blockOf[guest] != blockOf[regionID{object: int32(cover)}]) {
+			return nil, fault.New(fault.ErrFormat, "an object shares no memory with the one that covers it")
+		}
 	}
 	if err := l.checkPresentSharing(blockOf, members); err != nil {
 		return nil, err
@@ -69,8 +75,8 @@ func (l *loader) arrange() ([]sharedBlock, error) {
 }
 
 // gatherBlock finds the members of a block, but for those that are dropped.
-func (l *loader) gatherBlock(stored []container.Member) (block sharedBlock, err error) {
-	unlike, sums := -1, map[*mem.Type]uint32{}
+func (l *loader) gatherBlock(stored []container.Member, sums layoutSums) (block sharedBlock, err error) {
+	unlike := -1
 	for _, s := range stored {
 		if s.Object < 0 || s.Object >= len(l.objects) || s.Offset < 0 || s.Chunk < 0 {
 			return block, fault.New(fault.ErrFormat, "a shared block has an impossible member")
@@ -82,14 +88,12 @@ func (l *loader) gatherBlock(stored []container.Member) (block sharedBlock, err 
 			return block, err
 		}
 		m := &member{id: regionID{int32(s.Object), int32(s.Chunk)}}
+		_, m.covered = l.covered[s.Object]
 		exact := l.describeMember(m, s.Chunk)
 		if m.saved.Len == 0 || mem.Add(s.Offset, m.saved.Span()) < 0 {
 			return block, fault.New(fault.ErrFormat, "a shared block has a member without memory")
 		}
-		if _, known := sums[m.saved.Elem]; !known {
-			sums[m.saved.Elem] = layoutSum(m.saved.Elem)
-		}
-		if !exact || sums[m.saved.Elem] != s.Layout {
+		if !exact || sums.of(m.saved.Elem) != s.Layout {
 			unlike = len(block.members)
 		}
 		low, _ := m.saved.Bounds()
@@ -101,6 +105,9 @@ func (l *loader) gatherBlock(stored []container.Member) (block sharedBlock, err 
 			"shared memory when they were saved, but one of them is laid out differently in this program or on this machine")
 	}
 	slices.SortStableFunc(block.members, func(a, b *member) int {
+		if a.covered != b.covered {
+			return map[bool]int{true: 1, false: -1}[a.covered]
+		}
 		return cmp.Or(cmp.Compare(b.saved.Span(), a.saved.Span()), cmp.Compare(b.saved.Bytes(), a.saved.Bytes()), cmp.Compare(a.saved.Rank, b.saved.Rank))
 	})
 	return block, nil
@@ -197,12 +204,17 @@ func holdsEach(elem *mem.Type, guest *mem.Desc, offset int) bool {
 
 // planBlock decides whether a block gets a slab, and when its arrays are filled.
 func (l *loader) planBlock(block *sharedBlock) error {
-	fresh, end := true, 0
+	fresh, end, first := true, 0, block.members[0].saved.Elem
 	for _, m := range block.members {
 		o := &l.objects[m.id.object]
-		fresh = fresh && m.now == nil && !m.saved.Elem.Pointers && o.binding.kind != container.Dynamic
+		// Values with pointers get a slab only if all have one type, as windows on a slice do.
+		typed := m.saved.Elem == first && m.origin%first.Size == 0 && o.binding.kind != container.View
+		fresh = fresh && m.now == nil && o.binding.kind != container.Dynamic && (typed || !m.saved.Elem.Pointers && !first.Pointers)
 		_, high := m.saved.Bounds()
 		end = max(end, m.origin+high)
+		if m.covered {
+			continue
+		}
 		if o.binding.numbers != nil {
 			l.arrays[o.record].when = alone
 		}
@@ -247,12 +259,17 @@ func (l *loader) place(blocks []sharedBlock) error {
 func (l *loader) placeInSlab(block sharedBlock) error {
 	// The slab starts where the first member is aligned, and so must the rest be.
 	const maxAlign = 8
-	slab := mem.Zeroed(mem.Add(block.slab, maxAlign))
+	var slab unsafe.Pointer
+	if elem := block.members[0].saved.Elem; elem.Pointers {
+		slab = mem.NewSlice(elem.Go, block.slab/elem.Size)
+	} else {
+		slab = mem.Zeroed(mem.Add(block.slab, maxAlign))
+	}
 	for skew := range maxAlign {
 		if !slices.ContainsFunc(block.members, func(m *member) bool { return (skew+m.origin)%m.saved.Elem.Align != 0 }) {
 			for _, m := range block.members {
 				m.saved.Origin = unsafe.Add(slab, skew+m.origin)
-				l.move(m, &m.saved)
+				l.move(m, &m.saved, true)
 			}
 			return nil
 		}
@@ -269,9 +286,9 @@ func (l *loader) allocateMember(m *member) *member {
 	case container.View:
 		now.Allocate()
 	default:
-		now.Origin = reflect.MakeSlice(reflect.SliceOf(now.Elem.Go), o.len, o.len).UnsafePointer()
+		now.Origin = mem.NewSlice(now.Elem.Go, o.len)
 	}
-	l.move(m, &now)
+	l.move(m, &now, true)
 	return m
 }
 
@@ -296,7 +313,7 @@ func (l *loader) placeIn(m *member, hosts []*member) bool {
 			return true
 		}
 		if safe && (m.now == nil || m.movable) && l.canMove(m, &there) {
-			l.move(m, &there)
+			l.move(m, &there, false)
 			return true
 		}
 	}
@@ -309,12 +326,12 @@ func (l *loader) canMove(m *member, there *mem.Desc) bool {
 		uintptr(there.Origin)%uintptr(align) == 0 && !slices.ContainsFunc(there.Pitches(), func(pitch int) bool { return pitch%align != 0 })
 }
 
-// move has a member's object be loaded at a place.
-func (l *loader) move(m *member, there *mem.Desc) {
+// move has a member's object be loaded at a place, which is new memory or not.
+func (l *loader) move(m *member, there *mem.Desc, isNew bool) {
 	m.now = there
 	if o := &l.objects[m.id.object]; o.binding.kind == container.View {
 		l.arrays[o.record].view, l.arrays[o.record].rebuilt = there, true
-	} else {
-		o.at, o.grows = there.Origin, false
+	} else if o.at = there.Origin; isNew {
+		l.inherit(int(m.id.object), o.at)
 	}
 }

@@ -1,6 +1,8 @@
 package checkpoint_test
 
 import (
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -181,4 +183,106 @@ func TestRepeatOfADroppedField(t *testing.T) {
 	require.NoError(t, transfer(t, struct{ Gone, Tail, Head *node }{shared, shared.Next, shared}, &loaded, checkpoint.AllowExtra()))
 	assert.Equal(t, shared, loaded.Head)
 	assert.Same(t, loaded.Head.Next, loaded.Tail)
+}
+
+type cell struct {
+	U       strided.View[float64]
+	Log     strided.Dynamic[int]
+	Random  rand.Source
+	Scratch []int `checkpoint:"-"`
+}
+
+func TestPointersIntoSlicesThatChangeLength(t *testing.T) {
+	type state struct {
+		Selected *cell
+		Cells    []cell
+		Flat     []float64
+		Rows     [2][]float64
+	}
+	build := func(n, selected int) *state {
+		s := &state{Cells: make([]cell, n), Flat: counting(right, n).Row()}
+		for i := range s.Cells {
+			s.Cells[i] = cell{U: *counting(right, 2), Scratch: []int{n}}
+			s.Cells[i].Log.Append(n, i)
+		}
+		s.Cells[0].Random = rand.NewPCG(uint64(n), 1)
+		s.Selected, s.Rows = &s.Cells[selected], [2][]float64{s.Flat[:selected+1], s.Flat[selected+1:]}
+		return s
+	}
+	for _, saved := range []*state{build(5, 0), build(5, 3)} {
+		for _, loaded := range []*state{build(2, 0), build(5, 1), build(9, 7)} {
+			n := len(loaded.Cells)
+			require.NoError(t, transfer(t, saved, loaded))
+			assert.Equal(t, encoded(t, saved), encoded(t, loaded))
+			assert.Equal(t, []int{n}, loaded.Cells[0].Scratch)
+			assert.Equal(t, len(loaded.Rows[0]), cap(loaded.Rows[0]), "append cannot reach the next row")
+		}
+	}
+}
+
+func TestPointerToAFieldThatIsNotLoaded(t *testing.T) {
+	type state struct {
+		P, Q    *int
+		Skipped int `checkpoint:"-"`
+		List    []int
+	}
+	saved, loaded := &state{Skipped: 4, List: []int{5}}, new(state)
+	saved.P, saved.Q = &saved.Skipped, &saved.List[0]
+	require.NoError(t, transfer(t, saved, loaded))
+	assert.Equal(t, saved, loaded)
+
+	var alone struct{ Q *int }
+	saved.P = nil
+	require.NoError(t, transfer(t, saved, &alone, checkpoint.AllowExtra()))
+	assert.Equal(t, 5, *alone.Q)
+}
+
+func TestWindowsOnASliceWithPointers(t *testing.T) {
+	words := []string{"a", "b", "c"}
+	var loaded [2][]string
+	require.NoError(t, transfer(t, [2][]string{words[:2], words[1:]}, &loaded))
+	assert.Equal(t, [2][]string{{"a", "b"}, {"b", "c"}}, loaded)
+	assert.Same(t, &loaded[0][1], &loaded[1][0])
+}
+
+func TestCurrentPointerBeforeItsOwner(t *testing.T) {
+	type (
+		level struct {
+			U      grid
+			Random *rand.Rand
+		}
+		state struct {
+			Current, Next *level
+			Levels        []*level
+		}
+	)
+	at := func(current int, extents ...int) *state {
+		s := new(state)
+		for i, n := range extents {
+			s.Levels = append(s.Levels, &level{counting(right, n), rand.New(rand.NewPCG(uint64(i), uint64(current)))})
+		}
+		s.Current, s.Next = s.Levels[current], s.Levels[(current+1)%len(extents)]
+		return s
+	}
+	for _, extents := range [][]int{{8, 4, 2}, {4, 4}} {
+		for _, loaded := range []*state{at(0, extents...), {Levels: at(0, extents...).Levels}} {
+			owners := slices.Clone(loaded.Levels)
+			require.NoError(t, transfer(t, at(1, extents...), loaded))
+			assert.Equal(t, encoded(t, at(1, extents...)), encoded(t, loaded))
+			assert.True(t, slices.Equal(owners, loaded.Levels), "the list keeps its own")
+		}
+	}
+}
+
+func TestManyColumnsShareNothing(t *testing.T) {
+	matrix := counting(right, 20, 20000)
+	var columns, apart []grid
+	for j := range 100 {
+		columns, apart = append(columns, matrix.SliceAxis(1, strided.Index(j))), append(apart, counting(right, 20))
+	}
+	require.NoError(t, transfer(t, columns, &apart))
+	slices.Reverse(columns)
+	require.NoError(t, transfer(t, apart, &columns))
+	assert.Equal(t, []float64{99, 98}, matrix.Row(0)[:2])
+	assert.Less(t, model.Allocated(func() { require.NoError(t, transfer(t, columns, new([]grid))) }), uint64(2<<20))
 }

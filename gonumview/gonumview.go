@@ -61,7 +61,7 @@ func ToDense(v *strided.View[float64]) (*mat.Dense, error) {
 	}
 	rows, cols := v.Extent(0), v.Extent(1)
 	stride, ok := step(v, 0, cols)
-	if inner, _ := step(v, 1, 1); !ok || inner != 1 {
+	if !ok || cols > 1 && v.Pitches()[1] != size {
 		return nil, refuse(v, "gonum needs rows that are contiguous and do not overlap, in rising order")
 	}
 	m := new(mat.Dense)
@@ -113,14 +113,10 @@ func refuse(v *strided.View[float64], why string) error {
 // step returns the pitch of an axis in elements, and whether that is whole and at
 // least least. The pitch of an axis of extent 1 does not matter.
 func step(v *strided.View[float64], axis, least int) (int, bool) {
-	pitch := v.Pitches()[axis]
-	switch {
-	case v.Extent(axis) == 1:
-		return least, true
-	case pitch%size != 0:
-		return 0, false
+	if pitch := v.Pitches()[axis]; pitch%size == 0 && pitch/size >= least {
+		return pitch / size, true // as gonum's test for overlap needs, even of one row
 	}
-	return pitch / size, pitch/size >= least
+	return least, v.Extent(axis) == 1
 }
 
 // span returns the memory from a view's first element to its last, which is inside

@@ -53,6 +53,7 @@ func TestToGonum(t *testing.T) {
 		assert.Equal(t, model.List(v), mat.DenseCopyOf(m).RawMatrix().Data)
 		assert.Same(t, v.Ptr(0, 0), model.Must(gonumview.FromMatrix(m)).Ptr(0, 0))
 	}
+	assert.Equal(t, 8, model.Must(gonumview.ToDense(right.Slice(strided.Range(1, 2)))).RawMatrix().Stride, "one row keeps its stride")
 	column := model.Must(gonumview.ToVecDense(right.SliceAxis(1, strided.Index(4))))
 	column.ScaleVec(2, column)
 	assert.Equal(t, []float64{15, 16, 17, 18, 38}, right.Row(3))

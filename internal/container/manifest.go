@@ -95,8 +95,10 @@ type Field struct {
 type Member struct {
 	_      struct{} `cbor:",toarray"`
 	Object int
-	Chunk  int    // of a Dynamic
-	Offset int    // of its lowest byte in the block
+	Chunk  int // of a Dynamic
+	Offset int // of its lowest byte in the block
+	// Cover is 1 plus the object whose values include all of this one's, or else 0.
+	Cover  int
 	Layout uint32 // a checksum of how its elements lay in memory
 }
 

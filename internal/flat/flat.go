@@ -179,7 +179,12 @@ func (a *Array) Grain(size, most int) int {
 	const wantedRun = 128
 	block, elements := BlockLen(size), 1
 	if a.view != nil {
-		nearest := a.view.Order()[a.view.Rank-1]
+		own, nearest := a.view.Order(), a.order[a.view.Rank-1]
+		for _, axis := range own[:a.view.Rank] {
+			if a.view.Extent[axis] > 1 && a.view.Pitch[axis] != 0 {
+				nearest = axis
+			}
+		}
 		for i := a.view.Rank - 1; a.order[i] != nearest; i-- {
 			elements *= a.view.Extent[a.order[i]]
 		}

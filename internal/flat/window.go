@@ -95,7 +95,8 @@ func (w *Window) Each(elements []byte, lo, hi int, f func(part *mem.Desc, place 
 // the selected part in the box, and that part in the destination.
 func (w *Window) parts(lo, hi int, f func(at int, picks *[3][mem.MaxRank]mem.Pick)) {
 	var picks [3][mem.MaxRank]mem.Pick
-	for at, n := lo, 0; at < hi; at += n {
+	var n int
+	for at := lo; at < hi; at += n {
 		picks[0], n = NextBox(w.extents[:w.dst.Rank], at, hi)
 		meets := true
 		for axis, box := range picks[0][:w.dst.Rank] {

@@ -8,13 +8,13 @@ import (
 	"github.com/strided/strided/internal/mem"
 )
 
-// Real and Number are the element types that the loops are instantiated for.
-type (
-	Real interface {
-		constraints.Integer | constraints.Float
-	}
-	Number interface{ Real | constraints.Complex }
-)
+// Real is the ordered numbers.
+type Real interface {
+	constraints.Integer | constraints.Float
+}
+
+// Number is the types that have arithmetic.
+type Number interface{ Real | constraints.Complex }
 
 // Numeric is the operations on one kind of number.
 type Numeric struct {

@@ -67,7 +67,8 @@ func (t *Transposition) widenTo(s Spacing, slot int) {
 
 // Run copies one matrix.
 func (t *Transposition) Run(dst, src unsafe.Pointer) {
-	for lo, hi := 0, 0; lo < len(t.DstRows); lo = hi {
+	var hi int
+	for lo := 0; lo < len(t.DstRows); lo = hi {
 		if hi = lo + t.strip; hi+t.strip > len(t.DstRows) {
 			hi = len(t.DstRows)
 		}

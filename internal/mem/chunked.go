@@ -24,24 +24,16 @@ func ChunkShift(chunk, size int) uint {
 	return uint(min(bits.Len(uint(chunk-1)), max(bits.Len(uint(MaxChunkBytes/size))-1, 0)))
 }
 
-// ChunkLen returns the number of elements that a chunk has room for.
-func (c *Chunked) ChunkLen() int {
-	if c.Limit > 0 {
-		return min(1<<c.Shift, c.Limit)
-	}
-	return 1 << c.Shift
-}
-
 // Footprint returns the bytes that n elements take, or -1 on overflow.
 func (c *Chunked) Footprint(n int) int {
 	const pointerBytes = 8
-	return Mul(CeilDiv(n, 1<<c.Shift), c.ChunkLen()*c.Elem.Size+pointerBytes)
+	return Mul(CeilDiv(n, 1<<c.Shift), c.Elem.Size<<c.Shift+pointerBytes)
 }
 
 // Grow adds zeros up to a length of n, which the caller has checked.
 func (c *Chunked) Grow(n int) {
 	for need := CeilDiv(n, 1<<c.Shift); len(c.Chunks) < need; {
-		chunk := Row(c.Elem, nil, c.ChunkLen())
+		chunk := Row(c.Elem, nil, 1<<c.Shift)
 		chunk.Allocate()
 		c.Chunks = append(c.Chunks, chunk.Origin)
 	}

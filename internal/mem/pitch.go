@@ -51,18 +51,18 @@ func OrderOf(kind LayoutKind, rank int) (order Order) {
 	return order
 }
 
-// Order returns d's own axis order. Axes whose pitch says nothing about memory,
-// because it is 0 or the extent is 1, keep their places.
+// Order returns d's own axis order. Axes of pitch 0 keep their places. Of two with
+// one pitch, that with fewer indices is the faster.
 func (d *Desc) Order() Order {
 	kind := d.Kind()
 	order := OrderOf(kind, d.Rank)
 	if kind != Stride {
 		return order
 	}
-	moves := func(i int) bool { return d.Pitch[order[i]] != 0 && d.Extent[order[i]] != 1 }
 	for i := range d.Rank {
 		for j := i + 1; j < d.Rank; j++ {
-			if moves(i) && moves(j) && Abs(d.Pitch[order[j]]) > Abs(d.Pitch[order[i]]) {
+			a, b := Abs(d.Pitch[order[i]]), Abs(d.Pitch[order[j]])
+			if a != 0 && (b > a || b == a && d.Extent[order[j]] > d.Extent[order[i]]) {
 				order[i], order[j] = order[j], order[i]
 			}
 		}

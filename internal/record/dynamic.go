@@ -68,7 +68,7 @@ type Regrowth struct {
 }
 
 // Regrow plans to give c the record's length and limit. c keeps its chunks, and
-// so their size, if it has any that can hold a whole chunk's elements.
+// so their size, if it has any.
 func (h Header) Regrow(c *mem.Chunked, elem *mem.Type, growth Growth) (Regrowth, error) {
 	switch {
 	case h.Rank() != 1 || growth.Chunk&(growth.Chunk-1) != 0 || growth.Chunk == 0 && h.Len > 0 ||
@@ -80,8 +80,8 @@ func (h Header) Regrow(c *mem.Chunked, elem *mem.Type, growth Growth) (Regrowth,
 	shift := mem.ChunkShift(int(min(growth.Chunk, mem.MaxChunkBytes)), elem.Size)
 	r := Regrowth{next: mem.Chunked{Elem: elem, Shift: shift, Limit: int(min(growth.Limit, math.MaxInt))}, len: h.Len}
 	r.saved = r.next
-	if kept := (mem.Chunked{Chunks: c.Chunks, Len: c.Len, Elem: elem, Shift: c.Shift, Limit: r.next.Limit}); c.Len > 0 && kept.ChunkLen() <= c.ChunkLen() {
-		r.next = kept
+	if c.Len > 0 {
+		r.next.Chunks, r.next.Len, r.next.Shift = c.Chunks, c.Len, c.Shift
 	}
 	total := r.next.Footprint(h.Len)
 	if total < 0 {
@@ -120,10 +120,15 @@ func (r *Regrowth) Reserve() *mem.Chunked {
 
 // Commit makes c what has been reserved and filled.
 func (r *Regrowth) Commit(c *mem.Chunked) {
-	if stale := r.next.Shrink(r.len); stale.Len > 0 {
+	r.cut(r.len)
+	*c = r.next
+}
+
+// cut keeps n elements, and zeroes the rest of their last chunk.
+func (r *Regrowth) cut(n int) {
+	if stale := r.next.Shrink(n); stale.Len > 0 {
 		clear(mem.BytesAt(stale.Origin, stale.Bytes()))
 	}
-	*c = r.next
 }
 
 // Dynamic decodes into c.
@@ -148,6 +153,7 @@ func (d *Decoder) Dynamic(c *mem.Chunked, elem *mem.Type) error {
 	}
 	array := flat.OfChunks(plan.Reserve(), d.recoder)
 	if err := d.fill(&array); err != nil {
+		plan.cut(c.Len)
 		return err
 	}
 	plan.Commit(c)

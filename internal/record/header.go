@@ -243,10 +243,10 @@ func (h Header) Type() (*mem.Type, error) {
 // rules their types must be the same, down to the order of fields.
 func (h Header) Recoder(elem *mem.Type, rules *flat.Rules) (*flat.Recoder, error) {
 	codec, err := CodecFor(elem)
-	if err != nil {
+	if err != nil && rules == nil {
 		return nil, err
 	}
-	if bytes.Equal(h.descriptor(), codec.descriptor) && h.ElemSize() == codec.Stored.Size {
+	if err == nil && bytes.Equal(h.descriptor(), codec.descriptor) && h.ElemSize() == codec.Stored.Size {
 		return codec.unpack, nil
 	}
 	stored, err := h.Type()

@@ -187,7 +187,8 @@ func (j *applyJob) do(worker, lo, hi int) {
 			}
 			plan.loops.ops[i].origin = corner
 		}
-		p, ok := kernel.Panel{Ops: w.panel, Stream: j.stream, Lead: j.lead}, true
+		p := kernel.Panel{Ops: w.panel, Stream: j.stream, Lead: j.lead}
+		var ok bool
 		if j.prefetches && tile+1 < hi {
 			j.locate(&b, tile+1)
 			ok = j.applyAndPrefetch(w, &plan.loops, &p, &b)
