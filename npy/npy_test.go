@@ -208,7 +208,7 @@ func TestBadMembersDoNotStopOthers(t *testing.T) {
 	defer a.Close()
 	require.Len(t, a.Entries(), 4)
 	require.ErrorContains(t, a.Entries()[0].Err, "pickled")
-	require.ErrorIs(t, a.Entries()[1].Err, strided.ErrFormat)
+	require.ErrorIs(t, a.Entries()[1].Err, strided.ErrType)
 	assert.Equal(t, 7, model.Must(npy.ReadView[int](a, "good")).At(0))
 	assert.Less(t, model.Allocated(func() {
 		_, err := npy.ReadView[float64](a, "forged")

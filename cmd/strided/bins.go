@@ -30,11 +30,8 @@ type cell struct {
 	mean, min, max float64
 }
 
-// largestDrawn leaves room for the arithmetic of a chart's axes.
-const largestDrawn = 1e150
-
 func (c *cell) add(x float64) {
-	if !(math.Abs(x) <= largestDrawn) {
+	if !(math.Abs(x) <= math.MaxFloat64) {
 		return
 	}
 	if c.count++; c.count == 1 || x < c.min {
@@ -43,7 +40,8 @@ func (c *cell) add(x float64) {
 	if c.count == 1 || x > c.max {
 		c.max = x
 	}
-	c.mean += x // a sum, until all are added
+	share := 1 / float64(c.count)
+	c.mean = c.mean*(1-share) + x*share
 }
 
 func binned(s *selection, p *progress) (*bins, error) {
@@ -61,23 +59,47 @@ func binned(s *selection, p *progress) (*bins, error) {
 	}
 	b.cells = make([]cell, cells)
 	parts, _ := partsOf(s.elem)
-	var values, imaginary []float64
+	var values, imaginary column
 	err := s.scan(p, func(elements []byte, place []mem.Pick) {
-		if values = parts[0].floats(values, elements, s.elem.Size); len(parts) == 2 {
-			b.remark, imaginary = ", magnitude", parts[1].floats(imaginary, elements, s.elem.Size)
-			for i, y := range imaginary {
-				values[i] = math.Hypot(values[i], y)
+		if values.load(parts[0], elements, s.elem.Size); len(parts) == 2 {
+			b.remark = ", magnitude"
+			imaginary.load(parts[1], elements, s.elem.Size)
+			for i, y := range imaginary.values {
+				values.values[i] = math.Hypot(values.values[i], y)
 			}
 		}
-		b.add(values, place, s.order)
+		b.add(values.values, place, s.order)
 	})
-	for i, c := range b.cells {
-		b.cells[i].mean /= float64(c.count)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && !slices.ContainsFunc(b.cells, func(c cell) bool { return c.count > 0 }) {
-		err = errors.New("it has no finite values to draw")
+	return b, b.finish()
+}
+
+// finish remarks on values that are not drawn, and scales those that would be too
+// large or small for the arithmetic of a chart.
+func (b *bins) finish() error {
+	total, finite, largest := 1, 0, 0.0
+	for _, a := range b.axes {
+		total *= a.Count
 	}
-	return b, err
+	for _, c := range b.cells {
+		finite, largest = finite+c.count, max(largest, -c.min, c.max)
+	}
+	if finite == 0 {
+		return errors.New("it has no finite values to draw")
+	}
+	if finite < total {
+		b.remark += fmt.Sprintf(", without %d NaN or infinite", total-finite)
+	}
+	if largest > 1e100 || largest < 1e-100 && largest > 0 {
+		unit := math.Pow10(int(math.Log10(largest)))
+		b.remark += fmt.Sprintf(", in units of %.0e", unit)
+		for i, c := range b.cells {
+			b.cells[i] = cell{c.count, c.mean / unit, c.min / unit, c.max / unit}
+		}
+	}
+	return nil
 }
 
 // add includes the values of a box, whose place is given in the file's order of axes.

@@ -45,8 +45,6 @@ func itemOf(r *container.Reader, e *container.Entry) *item {
 		it.typeName, it.array = e.Elem.String(), recordArray(r, e.Record, e.Elem)
 	case e.Nil:
 		it.text = "nil"
-	case e.Repeat:
-		it.text = "the same as " + it.sameAs
 	case kind.Scalar() != mem.Opaque:
 		it.text, it.array = string(container.AppendScalar(nil, kind.Scalar(), e.Data)), scalarArray(kind.Scalar(), e.Data)
 	case kind == container.String:
@@ -55,6 +53,8 @@ func itemOf(r *container.Reader, e *container.Entry) *item {
 		it.text = moment.Format(time.RFC3339Nano)
 	case kind == container.Binary:
 		it.text = fmt.Sprintf("%#x", e.Data)
+	case e.Repeat:
+		it.text = "the same as " + it.sameAs
 	default:
 		it.text = "empty"
 	}

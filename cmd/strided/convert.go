@@ -22,7 +22,7 @@ import (
 type convertCommand struct {
 	In       string `arg:"" help:"A file, or a series for its newest step."`
 	Out      string `arg:"" help:"The file to write: .npy, .npz, or with any other ending a checkpoint."`
-	Name     string `arg:"" optional:"" help:"The one entry to convert."`
+	Entry    string `arg:"" optional:"" name:"name" help:"The one entry to convert."`
 	Compress bool   `help:"Compress: deflate for .npz, Zstandard for a checkpoint."`
 	Force    bool   `short:"f" help:"Replace the file if it exists."`
 }
@@ -37,6 +37,9 @@ func create(path string, force bool, write func(io.Writer) error) error {
 		return nil
 	}
 	if err := absent(); err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, 0, func(w io.Writer) error {
@@ -56,7 +59,7 @@ type conversion struct {
 }
 
 func (convert *convertCommand) Run(c *console) error {
-	d, err := openDataset(convert.In)
+	d, err := c.open(convert.In)
 	if err != nil {
 		return err
 	}
@@ -78,10 +81,10 @@ func (job *conversion) note(it *item, format string, args ...any) {
 func (job *conversion) write(w io.Writer) error {
 	ending := strings.ToLower(filepath.Ext(job.Out))
 	numpy := ending == ".npy" || ending == ".npz"
-	if job.spare != nil {
-		return job.spare
+	if !numpy && ending != ".ckpt" && ending != "" {
+		job.notes = append(job.notes, job.Out+" is a checkpoint, since it ends in neither .npy nor .npz")
 	}
-	if !numpy && job.checkpoint != nil && job.convertCommand.Name == "" {
+	if !numpy && job.checkpoint != nil && job.Entry == "" {
 		return job.copyCheckpoint(w)
 	}
 	arrays, err := job.arrays(numpy)
@@ -105,7 +108,7 @@ func (job *conversion) write(w io.Writer) error {
 // arrays returns the items to convert, and notes the others.
 func (job *conversion) arrays(numpy bool) (arrays []*item, err error) {
 	items := job.items
-	if name := job.convertCommand.Name; name != "" {
+	if name := job.Entry; name != "" {
 		s, err := job.choose(name)
 		if err != nil {
 			return nil, err
@@ -118,6 +121,9 @@ func (job *conversion) arrays(numpy bool) (arrays []*item, err error) {
 	for _, it := range items {
 		switch {
 		case it.err != nil:
+			if _, damage := it.checksum(job.progress); damage != nil {
+				return nil, damage
+			}
 			job.note(it, "left out: %v", it.err)
 		case it.array == nil:
 			job.note(it, "left out: the target holds only arrays and numbers, not a %s", it.typeName)

@@ -36,8 +36,10 @@ type dataset struct {
 type item struct {
 	name, typeName string
 	text           string
-	err            error  // why it cannot be read
-	sameAs         string // the earlier entry that it repeats, spelt for a message
+	err            error // why it cannot be read
+	// checksum verifies a member of an archive, whatever it holds, and returns its CRC.
+	checksum func(p *progress) (uint32, error)
+	sameAs   string // the earlier entry that it repeats, spelt for a message
 	*array
 }
 
@@ -90,6 +92,15 @@ func seriesFiles(path string) (steps []int, files []string, isSeries bool, err e
 		err = failed(path, errors.New("the folder holds no checkpoints of a series"))
 	}
 	return steps, files, true, err
+}
+
+// open is openDataset that also says what the file has to spare.
+func (c *console) open(path string) (*dataset, error) {
+	d, err := openDataset(path)
+	if err == nil && d.spare != nil {
+		c.remark("%v; only that array is read", failed(d.Name(), d.spare))
+	}
+	return d, err
 }
 
 // openDataset opens a file, or the newest step of a series.

@@ -1,14 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/strided/strided/internal/flat"
-	"github.com/strided/strided/internal/kernel"
 	"github.com/strided/strided/internal/mem"
 )
 
@@ -23,12 +19,12 @@ func (diff *diffCommand) Run(c *console) error {
 	if !(diff.Rtol >= 0 && diff.Atol >= 0) {
 		return errors.New("a tolerance must be a number that is not negative")
 	}
-	a, err := openDataset(diff.A)
+	a, err := c.open(diff.A)
 	if err != nil {
 		return err
 	}
 	defer a.Close()
-	b, err := openDataset(diff.B)
+	b, err := c.open(diff.B)
 	if err != nil {
 		return err
 	}
@@ -94,6 +90,13 @@ func (diff *diffCommand) compare(a, b *item, p *progress) (string, error) {
 		return b.title() + ": only in " + mem.Printable(diff.B), nil
 	case b == nil:
 		return a.title() + ": only in " + mem.Printable(diff.A), nil
+	case a.err != nil && b.err != nil && a.checksum != nil && b.checksum != nil:
+		sumA, errA := a.checksum(p)
+		sumB, errB := b.checksum(p)
+		if err := errors.Join(failed(diff.A, errA), failed(diff.B, errB)); err != nil || sumA == sumB {
+			return "", err
+		}
+		return a.title() + ": the bytes differ, and cannot be read as numbers", nil
 	case a.err != nil:
 		return "", failed(diff.A, fmt.Errorf("%s: %w", a.title(), a.err))
 	case b.err != nil:
@@ -112,14 +115,14 @@ func (diff *diffCommand) compare(a, b *item, p *progress) (string, error) {
 	if err := errors.Join(errA, errB); err != nil {
 		return "", fmt.Errorf("%s: %w", title, err)
 	}
-	if !x.shape.SameExtents(&y.shape) || !slices.EqualFunc(t.partsA, t.partsB, func(p, q part) bool { return p.name == q.name }) {
+	if !x.shape.SameExtents(&y.shape) || !slices.EqualFunc(t.partsA, t.partsB, func(p, q part) bool { return p.name == q.name && p.count == q.count }) {
 		return fmt.Sprintf("%s: %s against %s", title, summary(a), summary(b)), nil
 	}
 	if err := t.run(p); err != nil {
 		return "", err
 	}
-	switch sameType := slices.Equal(t.partsA, t.partsB); {
-	case sameType && t.count == 0:
+	switch tolerant := diff.Rtol > 0 || diff.Atol > 0; {
+	case t.count == 0 && (tolerant || slices.Equal(t.partsA, t.partsB)):
 		return "", nil
 	case t.count == 0:
 		return fmt.Sprintf("%s: the values agree, but the types are %s and %s", title, a.typeName, b.typeName), nil
@@ -132,116 +135,4 @@ func summary(it *item) string {
 		return it.typeName + " " + it.text
 	}
 	return it.typeName + " with extents " + mem.List(it.shape.Extents())
-}
-
-// tally compares two arrays of one shape, in the order of the first.
-type tally struct {
-	*diffCommand
-	a, b           *array
-	partsA, partsB []part
-	xs, ys         []float64
-	differs        []bool // of each element in a block
-
-	count        int
-	first, worst mismatch
-}
-
-type mismatch struct {
-	number   int
-	part     string
-	a, b     string
-	distance float64
-}
-
-func (t *tally) run(p *progress) error {
-	a, err := t.a.open()
-	if err != nil {
-		return failed(t.A, err)
-	}
-	defer a.Close()
-	b, err := t.b.inOrder(t.a.order, "", p)
-	if err != nil {
-		return failed(t.B, err)
-	}
-	defer b.Close()
-	bufferA, bufferB := flat.GetBuffer(), flat.GetBuffer()
-	defer bufferA.Release()
-	defer bufferB.Release()
-	sizeA, sizeB, alike := t.a.elem.Size, t.b.elem.Size, slices.Equal(t.partsA, t.partsB)
-	for lo, step := 0, flat.BlockLen(max(sizeA, sizeB)); lo < t.a.shape.Len; lo += step {
-		n := min(step, t.a.shape.Len-lo)
-		x, y := bufferA.Hold(n*sizeA), bufferB.Hold(n*sizeB)
-		if _, err := a.ReadAt(x, int64(lo)*int64(sizeA)); err != nil {
-			return failed(t.A, err)
-		}
-		if _, err := b.ReadAt(y, int64(lo)*int64(sizeB)); err != nil {
-			return failed(t.B, err)
-		}
-		if p.add(len(x)); !alike || !bytes.Equal(x, y) {
-			t.block(lo, n, x, y)
-		}
-	}
-	return nil
-}
-
-func (t *tally) block(lo, n int, x, y []byte) {
-	t.differs = append(t.differs[:0], make([]bool, n)...)
-	sizeA, sizeB := t.a.elem.Size, t.b.elem.Size
-	for k, p := range t.partsA {
-		q := t.partsB[k]
-		t.xs, t.ys = p.floats(t.xs, x, sizeA), q.floats(t.ys, y, sizeB)
-		exact := p.wide() && p.kind == q.kind
-		first, worst, largest := -1, -1, -1.0
-		for i, a := range t.xs {
-			b := t.ys[i]
-			distance, agree := math.Abs(a-b), a == b || math.IsNaN(a) && math.IsNaN(b)
-			if exact {
-				u, v := p.rank(x[i*sizeA:]), q.rank(y[i*sizeB:])
-				distance = float64(max(u, v) - min(u, v))
-				agree = distance <= t.Atol+t.Rtol*math.Abs(b)
-			} else if !agree {
-				agree = kernel.Close(a, b, t.Rtol, t.Atol)
-			}
-			if agree {
-				continue
-			}
-			if math.IsNaN(distance) {
-				distance = math.Inf(1)
-			}
-			if first < 0 {
-				first = i
-			}
-			if t.differs[i] = true; distance > largest {
-				worst, largest = i, distance
-			}
-		}
-		at := func(i int) mismatch {
-			return mismatch{lo + i, p.name, p.format(x[i*sizeA:]), q.format(y[i*sizeB:]), largest}
-		}
-		if first >= 0 && (t.first.a == "" || lo+first < t.first.number) {
-			t.first = at(first)
-		}
-		if worst >= 0 && (t.worst.a == "" || largest > t.worst.distance) {
-			t.worst = at(worst)
-		}
-	}
-	for _, differs := range t.differs {
-		if differs {
-			t.count++
-		}
-	}
-}
-
-func (t *tally) String() string {
-	if t.a.shape.Rank == 0 && len(t.partsA) == 1 {
-		return fmt.Sprintf("%s against %s, a difference of %.6g", t.worst.a, t.worst.b, t.worst.distance)
-	}
-	place := func(m mismatch) string {
-		index := make([]int, t.a.shape.Rank)
-		for _, axis := range slices.Backward(t.a.order[:len(index)]) {
-			index[axis], m.number = m.number%t.a.shape.Extent[axis], m.number/t.a.shape.Extent[axis]
-		}
-		return fmt.Sprintf("%s%s (%s against %s)", mem.List(index), m.part, m.a, m.b)
-	}
-	return fmt.Sprintf("%d of %d elements differ; first at %s; most, by %.6g, at %s", t.count, t.a.shape.Len, place(t.first), t.worst.distance, place(t.worst))
 }

@@ -49,7 +49,7 @@ func (ls *lsCommand) Run(c *console) error {
 	if isSeries {
 		return ls.listSteps(c, steps, files)
 	}
-	d, err := openDataset(ls.File)
+	d, err := c.open(ls.File)
 	if err != nil {
 		return err
 	}

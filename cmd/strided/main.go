@@ -59,6 +59,9 @@ func run(args []string, stdout, stderr io.Writer) int {
 	c := &console{bufio.NewWriter(stdout), stderr}
 	parser := kong.Must(new(commands), kong.Name("strided"), kong.Writers(stdout, stderr),
 		kong.Description("Looks inside checkpoints, single records, .npy and .npz files."))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
 	command, err := parser.Parse(args)
 	if err != nil {
 		c.remark("%v; see strided --help", err)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -173,12 +174,12 @@ Name: string "run\x1b[31m" against string "b"
 U: 2 of 24 elements differ; first at [0 0 2] (2 against 2.5); most, by 3, at [1 2 3] (23 against 20)
 Same: float64 with extents [2 3 4] against float64 with extents [3 4]
 Counts: 1 of 2 elements differ; first at [0] (4611686018427387905 against 4611686018427387904); most, by 1, at [0] (4611686018427387905 against 4611686018427387904)
-Stars: 1 of 1 elements differ; first at [0].At (4 against 4.25); most, by 0.25, at [0].At (4 against 4.25)`, command(t, 1, "diff|run.ckpt|other"))
+Stars: 1 of 1 elements differ; first at [0].At[1] (4 against 4.25); most, by 0.25, at [0].At[1] (4 against 4.25)`, command(t, 1, "diff|run.ckpt|other"))
 
 	require.NoError(t, npy.WriteFile("a", strided.Of([]float64{100, math.NaN()})))
 	require.NoError(t, npy.WriteFile("b", strided.Of([]float64{101, math.NaN()})))
 	require.NoError(t, npy.WriteFile("c", strided.Of([]float32{100, float32(math.NaN())})))
-	for line, status := range map[string]int{"a|b": 1, "a|b|--atol=1": 0, "a|b|--atol=0.9": 1, "a|b|--rtol=0.01": 0, "a|c": 1, "a|none": 2, "a|b|--atol=-1": 2, "a": 2} {
+	for line, status := range map[string]int{"a|b": 1, "a|b|--atol=1": 0, "a|b|--atol=0.9": 1, "a|b|--rtol=0.01": 0, "a|c": 1, "a|c|--rtol=1e-6": 0, "a|none": 2, "a|b|--atol=-1": 2, "a": 2} {
 		command(t, status, "diff|"+line)
 	}
 	assert.Contains(t, command(t, 1, "diff|a|run.ckpt"), "Step: only in run.ckpt")
@@ -259,4 +260,42 @@ func TestPlot(t *testing.T) {
 		assert.Contains(t, command(t, 1, "plot|run.ckpt|"+name+"|-o|bad.png"), message)
 	}
 	assert.Contains(t, command(t, 1, "plot|ramp|-o|ramp"), ".png")
+}
+
+func TestExtremeNumbers(t *testing.T) {
+	inFolder(t)
+	for want, values := range map[string][]float64{
+		"mean 2e+160, std 1e+160": {1e160, 3e160}, "mean 2e-170, std 1e-170": {1e-170, 3e-170}, "mean 1.5e+308, std 1e+307": {1.4e308, 1.6e308},
+	} {
+		require.NoError(t, npy.WriteFile("a", strided.Of(values)))
+		assert.Contains(t, command(t, 0, "show|a|--stats"), want)
+		command(t, 0, "plot|a|-o|a.png")
+	}
+	require.NoError(t, npy.WriteFile("a", strided.Of([]int64{1<<62 + 1})))
+	require.NoError(t, npy.WriteFile("b", strided.Of([]uint64{1 << 62})))
+	assert.Contains(t, command(t, 1, "diff|a|b"), "most, by 1,")
+}
+
+func TestSecondPointerToAScalar(t *testing.T) {
+	inFolder(t)
+	p := new(5)
+	require.NoError(t, checkpoint.Save("a", struct{ P, Q *int }{p, p}))
+	require.NoError(t, checkpoint.Save("b", struct{ P, Q *int }{p, new(5)}))
+	assert.Equal(t, "5", command(t, 0, "show|a|Q"))
+	command(t, 0, "diff|a|b")
+}
+
+func TestMembersThatAreNotRead(t *testing.T) {
+	inFolder(t)
+	var data bytes.Buffer
+	archive := zip.NewWriter(&data)
+	require.NoError(t, npy.Write(model.Must(archive.Create("u.npy")), strided.Of([]int{1})))
+	model.Must(model.Must(archive.CreateHeader(&zip.FileHeader{Name: "notes.txt"})).Write([]byte("hello")))
+	require.NoError(t, archive.Close())
+	require.NoError(t, os.WriteFile("good", data.Bytes(), 0o600))
+	require.NoError(t, os.WriteFile("bad", bytes.Replace(data.Bytes(), []byte("hello"), []byte("jello"), 1), 0o600))
+	assert.Contains(t, command(t, 0, "convert|good|out"), "notes.txt: left out")
+	assert.Contains(t, command(t, 1, "convert|-f|bad|out"), "notes.txt: checksum")
+	command(t, 0, "diff|good|good")
+	command(t, 2, "diff|good|bad")
 }

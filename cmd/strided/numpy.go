@@ -58,14 +58,14 @@ func (d *dataset) readNpz(size int64) error {
 		if total += m.Size(); m.Err == nil {
 			it = npyItem(m.Name, m.Header, m.Stored(), func() (elements, error) { return &memberReader{member: m}, nil })
 		}
+		it.checksum = func(p *progress) (uint32, error) { return m.CRC(), container.In(m.Name, verifyMember(m, p)) }
 		d.items = append(d.items, it)
 	}
 	d.verify = func(p *progress) (damage error) {
 		p.total = total
-		for _, m := range members {
-			if err := verifyMember(&m, p); err != nil {
-				damage = errors.Join(damage, container.In(m.Name, err))
-			}
+		for _, it := range d.items {
+			_, err := it.checksum(p)
+			damage = errors.Join(damage, err)
 		}
 		return damage
 	}
@@ -78,7 +78,7 @@ func verifyMember(m *npyfile.Member, p *progress) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(drain(body, p), body.Close()); err != nil || !m.IsNpy() || !fault.IsDamage(m.Err) {
+	if err := errors.Join(drain(body, p), body.Close()); err != nil || !fault.IsDamage(m.Err) {
 		return err
 	}
 	return m.Err

@@ -38,7 +38,7 @@ func (p *plotCommand) Run(c *console) error {
 	if !strings.EqualFold(filepath.Ext(p.Output), ".png") {
 		return errors.New("the picture is a PNG, so its name must end in .png")
 	}
-	d, err := openDataset(p.File)
+	d, err := c.open(p.File)
 	if err != nil {
 		return err
 	}
@@ -55,8 +55,9 @@ func (p *plotCommand) Run(c *console) error {
 	picture := vgimg.NewWith(vgimg.UseWH(pictureWidth, pictureHeight), vgimg.UseDPI(dotsPerInch))
 	canvas := draw.Crop(draw.New(picture), margin, -margin, margin, -margin)
 	chart := plot.New()
-	chart.Title.Text = mem.Printable(filepath.Base(d.Name())) + "  " + strings.TrimPrefix(s.title, ".") + bins.remark
+	chart.Title.Text = strings.TrimSpace(mem.Printable(filepath.Base(d.Name()))+"  "+strings.TrimPrefix(s.title, ".")) + bins.remark
 	chart.Title.Padding = margin / 2
+	chart.X.Padding, chart.Y.Padding = 0, 0
 	if len(bins.axes) == 2 {
 		bins.heatMap(chart, canvas)
 	} else if err := bins.line(chart, canvas); err != nil {
@@ -71,30 +72,27 @@ func (p *plotCommand) Run(c *console) error {
 // label names an axis of a chart after one of the array's.
 func (b *bins) label(axis *plot.Axis, which int) {
 	axis.Label.Text = fmt.Sprint("index along axis ", b.axes[which].axis)
-	axis.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick {
-		ticks := slices.DeleteFunc(plot.DefaultTicks{}.Ticks(low, high), func(t plot.Tick) bool { return t.Value != math.Trunc(t.Value) })
-		for i, t := range ticks {
-			if t.Label != "" || high-low < 8 {
-				ticks[i].Label = fmt.Sprint(int(t.Value))
-			}
-		}
-		return ticks
-	})
+	axis.Tick.Marker = roundTicks{whole: true}
 }
 
-// valueTicks writes very large and very small numbers with an exponent.
-var valueTicks = plot.TickerFunc(func(low, high float64) []plot.Tick {
-	ticks := plot.DefaultTicks{}.Ticks(low, high)
-	for i, t := range ticks {
-		if math.Abs(t.Value) < (high-low)*1e-12 {
-			t.Value = 0
+// roundTicks marks up to ten multiples of 1, 2 or 5 times a power of ten.
+type roundTicks struct{ whole bool }
+
+func (r roundTicks) Ticks(low, high float64) (ticks []plot.Tick) {
+	step := math.Pow10(int(math.Floor(math.Log10(high-low))) - 1)
+	for i := 0; (high-low)/step > 9 || r.whole && step < 0.9; i++ {
+		step *= []float64{2, 2.5, 2}[i%3]
+	}
+	for n := math.Ceil(low / step); n*step <= high; n++ {
+		x := cmp.Or(n*step, 0) // never the negative zero
+		label := fmt.Sprintf("%.13g", x)
+		if r.whole {
+			label = fmt.Sprintf("%.0f", x)
 		}
-		if t.Label != "" {
-			ticks[i].Label = fmt.Sprintf("%.*g", 4+int(math.Log10(max(math.Abs(low), math.Abs(high))/(high-low)+1)), t.Value)
-		}
+		ticks = append(ticks, plot.Tick{Value: x, Label: label})
 	}
 	return ticks
-})
+}
 
 // spread widens a range that is too narrow to have ticks.
 func spread(low, high float64) (float64, float64) {
@@ -114,7 +112,10 @@ func (b *bins) heatMap(chart *plot.Plot, canvas draw.Canvas) {
 			low, high = min(low, cell.mean), max(high, cell.mean)
 		}
 	}
-	colors := moreland.ExtendedKindlmann()
+	// From dark blue to yellow: brightness alone gives the order, and none is the page's white.
+	colors, _ := moreland.NewLuminance([]color.Color{
+		color.RGBA{50, 10, 90, 255}, color.RGBA{45, 100, 145, 255}, color.RGBA{50, 175, 125, 255}, color.RGBA{250, 230, 50, 255},
+	})
 	low, high = spread(low, high)
 	colors.SetMin(low)
 	colors.SetMax(high)
@@ -136,7 +137,7 @@ func (b *bins) heatMap(chart *plot.Plot, canvas draw.Canvas) {
 	bar, area := plot.New(), chart.DataCanvas(left)
 	bar.Add(&plotter.ColorBar{ColorMap: colors, Vertical: true, Colors: 256})
 	bar.HideX()
-	bar.X.Padding, bar.Y.Padding, bar.Y.Tick.Marker = 0, 0, valueTicks
+	bar.X.Padding, bar.Y.Padding, bar.Y.Tick.Marker = 0, 0, roundTicks{}
 	canvas.Min.X, canvas.Min.Y, canvas.Max.Y = canvas.Max.X-barWidth, area.Min.Y, area.Max.Y
 	bar.Draw(canvas)
 }
@@ -189,8 +190,9 @@ func (b *bins) line(chart *plot.Plot, canvas draw.Canvas) error {
 		}
 	}
 	b.label(&chart.X, 0)
+	chart.X.Min, chart.X.Max = axis.index(-0.5), axis.index(float64(axis.Count)-0.5)
 	chart.Y.Min, chart.Y.Max = spread(chart.Y.Min, chart.Y.Max)
-	chart.Y.Tick.Marker = valueTicks
+	chart.Y.Tick.Marker = roundTicks{}
 	chart.Draw(canvas)
 	return nil
 }

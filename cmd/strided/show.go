@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/text"
 )
@@ -16,7 +18,7 @@ type showCommand struct {
 }
 
 func (show *showCommand) Run(c *console) error {
-	d, err := openDataset(show.File)
+	d, err := c.open(show.File)
 	if err != nil {
 		return err
 	}
@@ -29,7 +31,9 @@ func (show *showCommand) Run(c *console) error {
 		return failed(d.Name(), err)
 	}
 	for _, it := range d.items {
-		if s, unreadable := it.selection(""); unreadable != nil {
+		if s, unreadable := it.selection(""); fault.IsDamage(unreadable) {
+			return failed(d.Name(), container.In(it.name, unreadable))
+		} else if unreadable != nil {
 			c.printf("%s: %s\n", it.title(), mem.Printable(unreadable.Error()))
 		} else if err := show.one(c, s, true); err != nil {
 			return failed(d.Name(), err)

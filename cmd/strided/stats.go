@@ -2,23 +2,23 @@ package main
 
 import (
 	"math"
+	"math/big"
+	"strings"
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/mem"
 )
 
-// statistics describes the finite numbers of one name.
+// statistics describes the finite numbers of one part.
 type statistics struct {
 	count, nans, infinities int
-	mean, squares           float64 // the sum of squared deviations
-	min, max                extreme
+	mean, deviation         float64
+	extremes                [2]extreme // the smallest and the largest
 }
 
-// extreme is a number, with the bytes that give it exactly.
 type extreme struct {
-	value float64
-	part  part
-	bytes []byte
+	value *big.Float
+	text  string
 }
 
 func printStats(c *console, s *selection) error {
@@ -26,78 +26,78 @@ func printStats(c *console, s *selection) error {
 	if err != nil {
 		return err
 	}
-	var names []string
-	all := map[string]*statistics{}
-	for _, p := range parts {
-		if all[p.name] == nil {
-			names, all[p.name] = append(names, p.name), new(statistics)
-		}
-	}
-	progress := c.progress("reading", s.bytes())
-	var values []float64
+	all, progress := make([]statistics, len(parts)), c.progress("reading", s.bytes())
+	var numbers column
 	err = s.scan(progress, func(elements []byte, _ []mem.Pick) {
-		for _, p := range parts {
-			values = p.floats(values, elements, s.elem.Size)
-			all[p.name].add(p, values, elements)
+		for i, p := range parts {
+			numbers.load(p, elements, s.elem.Size)
+			all[i].add(&numbers)
 		}
 	})
 	if progress.finish(); err != nil {
 		return err
 	}
-	for _, name := range names {
-		c.printf("%s%s: ", s.title, name)
-		all[name].print(c)
+	for i, p := range parts {
+		if title := strings.TrimPrefix(s.title, ".") + p.name; title != "" {
+			c.printf("%s: ", title)
+		}
+		all[i].print(c)
 	}
 	return nil
 }
 
-// add includes the values of a part of some elements, and overwrites them.
-func (s *statistics) add(p part, values []float64, elements []byte) {
-	size, finite := len(elements)/len(values), values[:0]
-	for i, x := range values {
+// add includes a column, and overwrites its values.
+func (s *statistics) add(c *column) {
+	low, high := -1, -1
+	for i, x := range c.values {
 		switch {
 		case math.IsNaN(x):
 			s.nans++
 		case math.IsInf(x, 0):
 			s.infinities++
-		default:
-			if first := s.count+len(finite) == 0; first || x < s.min.value || x > s.max.value || p.wide() {
-				s.min.consider(x, p, elements[i*size:], first, -1)
-				s.max.consider(x, p, elements[i*size:], first, +1)
-			}
-			finite = append(finite, x)
+		case low < 0:
+			low, high = i, i
+		case x < c.values[low] || x == c.values[low] && c.rounded(i) && c.exact(i).Cmp(c.exact(low)) < 0:
+			low = i
+		case x > c.values[high] || x == c.values[high] && c.rounded(i) && c.exact(i).Cmp(c.exact(high)) > 0:
+			high = i
 		}
 	}
-	if len(finite) == 0 {
+	if low < 0 {
 		return
 	}
-	// Chan's rule joins the mean and squares of this block with those so far.
+	for end, i := range [2]int{low, high} {
+		if x := c.exact(i); s.count == 0 || x.Cmp(s.extremes[end].value) == 2*end-1 {
+			s.extremes[end] = extreme{x, c.format(i)}
+		}
+	}
+	// The numbers are scaled to about 1, so that neither sums nor squares leave the range.
+	_, exponent := math.Frexp(max(-c.values[low], c.values[high], 0x1p-1000))
+	scale, finite := math.Ldexp(1, -exponent), c.values[:0]
+	for _, x := range c.values {
+		if math.Abs(x) <= math.MaxFloat64 {
+			finite = append(finite, x*scale)
+		}
+	}
 	v := strided.Of(finite)
 	mean := strided.Mean(v)
 	strided.Sub(v, v, strided.Of([]float64{mean}).Broadcast(len(finite)))
-	before, added, shift := float64(s.count), float64(len(finite)), mean-s.mean
-	s.count += len(finite)
-	if s.squares += strided.Dot(v, v); before > 0 {
-		s.squares += shift * shift * before * added / (before + added)
-	}
-	s.mean += shift * (added / (before + added))
+	s.join(len(finite), mean/scale, math.Sqrt(strided.Dot(v, v)/float64(len(finite)))/scale)
 }
 
-func (e *extreme) consider(x float64, p part, element []byte, first bool, direction int) {
-	own := part{kind: p.kind}
-	beyond := (x-e.value)*float64(direction) > 0
-	if !first && x == e.value && p.wide() {
-		beyond = (p.rank(element) > own.rank(e.bytes)) == (direction > 0)
-	}
-	if first || beyond {
-		e.value, e.part, e.bytes = x, own, append(e.bytes[:0], element[p.offset:][:p.kind.Size()]...)
-	}
+// join includes further numbers by their mean and standard deviation.
+func (s *statistics) join(count int, mean, deviation float64) {
+	s.count += count
+	share := float64(count) / float64(s.count)
+	within := math.Hypot(math.Sqrt(1-share)*s.deviation, math.Sqrt(share)*deviation)
+	s.deviation = math.Hypot(within, 2*math.Sqrt(share*(1-share))*(mean/2-s.mean/2))
+	s.mean = (1-share)*s.mean + share*mean
 }
 
 func (s *statistics) print(c *console) {
 	c.printf("count %d", s.count+s.nans+s.infinities)
 	if s.count > 0 {
-		c.printf(", min %s, max %s, mean %.12g, std %.12g", s.min.part.format(s.min.bytes), s.max.part.format(s.max.bytes), s.mean, math.Sqrt(s.squares/float64(s.count)))
+		c.printf(", min %s, max %s, mean %.12g, std %.12g", s.extremes[0].text, s.extremes[1].text, s.mean, s.deviation)
 	}
 	if s.nans+s.infinities > 0 {
 		c.printf(" (without %d NaN and %d infinite)", s.nans, s.infinities)

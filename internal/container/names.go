@@ -100,9 +100,9 @@ func Describe(name string) string {
 	return mem.Printable(name)
 }
 
-// In says which entry an error is about.
+// In says which entry an error is about, if there is one.
 func In(name string, err error) error {
-	if name == "" {
+	if name == "" || err == nil {
 		return err
 	}
 	return fmt.Errorf("%s: %w", Describe(name), err)

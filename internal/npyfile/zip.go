@@ -58,6 +58,8 @@ func (m *Member) open() (*Header, io.ReadCloser, error) {
 	}
 	h, err := ReadHeader(body)
 	switch {
+	case m.Name == m.file.Name && (errors.Is(err, io.EOF) || errors.Is(err, fault.ErrFormat)):
+		err = fault.New(fault.ErrType, "it is not a .npy file")
 	case errors.Is(err, io.EOF):
 		err = fault.Short("the header", int64(len(Magic)), 0)
 	case err == nil && uint64(h.Size+h.Payload()) > m.file.UncompressedSize64:
@@ -81,8 +83,8 @@ func (m *Member) OpenRaw() (io.ReadCloser, error) {
 	return classified{file}, classify(err)
 }
 
-// IsNpy reports whether the member is named as an array is.
-func (m *Member) IsNpy() bool { return m.Name != m.file.Name }
+// CRC returns the checksum that the archive has for the member.
+func (m *Member) CRC() uint32 { return m.file.CRC32 }
 
 // Size returns the bytes that OpenRaw gives.
 func (m *Member) Size() int64 { return int64(m.file.UncompressedSize64) }
