@@ -43,9 +43,16 @@ func (loop Loop) Run(p *Panel) bool { return loop(Unescaped(p)) }
 // Unescaped returns p, hidden from escape analysis. That is safe as long as the
 // result is used by this goroutine alone, and only while p's frame is live: it
 // is still a pointer, so it is updated when the stack moves.
-func Unescaped[T any](p *T) *T {
-	address := uintptr(unsafe.Pointer(p))
-	return *(**T)(unsafe.Pointer(&address))
+func Unescaped[T any](p *T) *T { return (*T)(launder(unsafe.Pointer(p))) }
+
+// launder must not be inlined: the caller would then keep the integer, which is not
+// updated when the stack moves, in place of the pointer. Its own stack cannot move.
+//
+//go:noinline
+//go:nosplit
+func launder(p unsafe.Pointer) unsafe.Pointer {
+	address := uintptr(p)
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
 }
 
 // Op is an operation on elements of known types.
