@@ -45,10 +45,12 @@ type Transposition struct {
 type Spacing struct{ Size, Dst, Src int }
 
 // Shuffle copies a small group of elements, whose destination fits in one
-// vector, at each of many places.
+// vector, at each of many places. It may copy up to four such groups whose sources
+// interleave, as the channels of an image do, from the same loads.
 type Shuffle struct {
 	Places []Place
 	loads  []shuffleLoad
+	pitch  int // from one group's destination to the next
 	// store is a mask of the bytes to write. Without AVX-512 the bytes are
 	// adjacent, and it is the offset of the last eight.
 	store uint64
@@ -61,7 +63,8 @@ type Place struct{ Dst, Src int }
 
 // shuffleLoad is one source vector of a Shuffle.
 type shuffleLoad struct {
-	from       [64]byte // for each destination byte, its index in this vector
-	offset     int
-	read, keep uint64 // masks of the bytes to read, and of the destination bytes they give
+	from   [4][64]byte // for each group and destination byte, its index in this vector
+	keep   [4]uint64   // a mask of those bytes
+	offset int
+	read   uint64 // a mask of the bytes to read
 }

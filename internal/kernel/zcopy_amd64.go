@@ -39,8 +39,14 @@ func init() {
 	transposers[2] = append(transposers[2], transposer{AVX2, false, 8, 8, 32, transpose8x8Of2AVX2})
 	transposers[4] = append(transposers[4], transposer{AVX2, false, 4, 4, 12, transpose4x4Of4AVX2})
 	transposers[8] = append(transposers[8], transposer{AVX2, false, 2, 2, 6, transpose2x2Of8AVX2})
-	shufflers[AVX512] = shuffleAVX512
-	shufflers[AVX2] = shuffleAVX2
+	shufflers[AVX512][1] = shuffle1AVX512
+	shufflers[AVX512][2] = shuffle2AVX512
+	shufflers[AVX512][3] = shuffle3AVX512
+	shufflers[AVX512][4] = shuffle4AVX512
+	shufflers[AVX2][1] = shuffle1AVX2
+	shufflers[AVX2][2] = shuffle2AVX2
+	shufflers[AVX2][3] = shuffle3AVX2
+	shufflers[AVX2][4] = shuffle4AVX2
 }
 
 // transpose16x64Of1AVX512 writes rows lo to hi of t's destination.
@@ -203,25 +209,55 @@ func transpose4x4Of4AVX2(t *Transposition, dst, src unsafe.Pointer, lo, hi int)
 //go:noescape
 func transpose2x2Of8AVX2(t *Transposition, dst, src unsafe.Pointer, lo, hi int)
 
-// shuffleAVX512 runs s.
-//
-//go:noescape
-func shuffleAVX512(s *Shuffle, dst, src unsafe.Pointer)
-
 // streamAVX512 copies cache lines to an aligned dst, past the cache.
 //
 //go:noescape
 func streamAVX512(dst, src unsafe.Pointer, lines int)
 
-// shuffleAVX2 runs s.
+// shuffle1AVX512 runs s.
 //
 //go:noescape
-func shuffleAVX2(s *Shuffle, dst, src unsafe.Pointer)
+func shuffle1AVX512(s *Shuffle, dst, src unsafe.Pointer)
+
+// shuffle2AVX512 runs s.
+//
+//go:noescape
+func shuffle2AVX512(s *Shuffle, dst, src unsafe.Pointer)
+
+// shuffle3AVX512 runs s.
+//
+//go:noescape
+func shuffle3AVX512(s *Shuffle, dst, src unsafe.Pointer)
+
+// shuffle4AVX512 runs s.
+//
+//go:noescape
+func shuffle4AVX512(s *Shuffle, dst, src unsafe.Pointer)
 
 // streamAVX2 copies cache lines to an aligned dst, past the cache.
 //
 //go:noescape
 func streamAVX2(dst, src unsafe.Pointer, lines int)
+
+// shuffle1AVX2 runs s.
+//
+//go:noescape
+func shuffle1AVX2(s *Shuffle, dst, src unsafe.Pointer)
+
+// shuffle2AVX2 runs s.
+//
+//go:noescape
+func shuffle2AVX2(s *Shuffle, dst, src unsafe.Pointer)
+
+// shuffle3AVX2 runs s.
+//
+//go:noescape
+func shuffle3AVX2(s *Shuffle, dst, src unsafe.Pointer)
+
+// shuffle4AVX2 runs s.
+//
+//go:noescape
+func shuffle4AVX2(s *Shuffle, dst, src unsafe.Pointer)
 
 // prefetch asks for the lines that hold n bytes at p.
 //

@@ -76,6 +76,7 @@ type reduceJob struct {
 	src, dst      *mem.Type // dst is nil for a total
 	total         kernel.Scalar
 	kept, reduced []int // axes, from near to far
+	stream        bool  // the destination is large
 	inPlace       bool  // tiles are matrices that the kernel can read where they are
 	byRows        bool  // the matrix has a row for each kept cell, not a column
 	cells         int   // kept in a whole tile
@@ -106,6 +107,7 @@ func (r Reduction) inTiles(n *nest, src, dst *mem.Type) kernel.Scalar {
 	j.Reduction, j.src, j.dst = r, src, dst
 	j.choose()
 	outputs := j.tiles() / j.steps
+	j.stream = j.along(j.kept, &j.extent)*r.Fold.Size >= tuned.stream
 	workers := min(j.grid.workers(), j.tiles())
 	j.workers = extend(j.workers, workers)
 	for _, w := range j.workers[:workers] {
@@ -213,6 +215,13 @@ func (j *reduceJob) do(worker, lo, hi int) {
 			copy(mem.BytesAt(j.partial(task), bytes), mem.BytesAt(stack, bytes))
 		}
 	}
+	j.fence()
+}
+
+func (j *reduceJob) fence() {
+	if j.stream {
+		kernel.Fence()
+	}
 }
 
 func (j *reduceJob) partial(task int) unsafe.Pointer {
@@ -250,6 +259,7 @@ func (j *reduceJob) joinSegments(outputs int) {
 		}
 		j.deliver(&b, j.partial(output*j.segments))
 	}
+	j.fence()
 }
 
 // deliver writes the results for the kept cells of a tile to the destination.
@@ -263,6 +273,10 @@ func (j *reduceJob) deliver(b *box, results unsafe.Pointer) {
 	n := nest{j.rank, b.extent, ops[:]}
 	for _, axis := range j.reduced {
 		n.extent[axis] = 1
+	}
+	if n.follow(0); j.stream && n.rank == 1 && n.adjacent() {
+		kernel.Stream(ops[0].origin, ops[1].origin, n.extent[0]*j.dst.Size)
+		return
 	}
 	n.move(j.dst, true)
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -11,8 +13,10 @@ func copyKernels(g *gen) {
 	g.imports = "unsafe"
 	transposeKernels(g)
 	for _, g.isa = range isas {
-		g.shuffle()
 		g.stream()
+		for siblings := 1; siblings <= 4; siblings++ {
+			g.shuffle(siblings)
+		}
 	}
 	g.prefetch()
 	g.function("fence", "()", "is SFENCE.")
@@ -20,74 +24,95 @@ func copyKernels(g *gen) {
 	g.RET()
 }
 
-// shuffle emits a Shuffle, which works on four places at a time while it can.
-func (g *gen) shuffle() {
-	name := "shuffle" + g.name
+// shuffle emits a Shuffle of some siblings, which works on several places at a time
+// while it can.
+func (g *gen) shuffle(siblings int) {
+	name := fmt.Sprint("shuffle", siblings, g.name)
 	g.function(name, "(s *Shuffle, dst, src unsafe.Pointer)", "runs s.")
-	g.register("shufflers[%s] = %s", g.name, name)
+	g.register("shufflers[%s][%d] = %s", g.name, siblings, name)
 	s, dst, src := g.argument("s"), g.argument("dst"), g.argument("src")
 	place, end := g.word(g.field(s, "Shuffle.Places")), g.GP64()
 	placeSize := g.layout("Place")
 	g.IMUL3Q(operand.U32(placeSize), g.length(s, "Shuffle.Places"), end)
 	g.ADDQ(place, end)
-	steps := g.shuffleAVX512
-	if g.isa == avx2 {
-		steps, g.width = g.shuffleAVX2, lane
+	var steps shuffler
+	unroll := 4
+	if g.name == avx512.name {
+		steps = g.shuffleAVX512(s)
+	} else if steps, g.width = g.shuffleAVX2(s), lane; siblings > 2 {
+		unroll = 2
 	}
-	pick, store := steps(s)
-	for _, n := range []int{4, 1} {
+	for _, n := range []int{unroll, 1} {
 		g.while(place, n*placeSize, end, func() {
 			var offsets []reg.Register
-			var results []reg.VecVirtual
 			for i := range n {
 				offsets = append(offsets, g.word(g.field(place, "Place.Src").Offset(i*placeSize)))
-				results = append(results, g.zero())
 			}
+			results := vectors(n*siblings, func(int) reg.VecVirtual { return g.zero() })
 			g.each(s, "Shuffle.loads", "shuffleLoad", 0, 1, func(load reg.Register) {
 				base := g.word(g.field(load, "shuffleLoad.offset"))
 				g.ADDQ(src, base)
-				into := pick(load, g.value("VMOVUPS", g.field(load, "shuffleLoad.from")))
-				for i := range n {
-					if g.isa == avx512 {
-						g.PREFETCHT1(at(base, offsets[i], 1).Offset(prefetchDistance))
+				read := steps.reader(load)
+				sources := vectors(n, func(i int) reg.VecVirtual { return read(at(base, offsets[i], 1)) })
+				for sibling := range siblings {
+					merge := steps.merger(load, sibling, g.value("VMOVUPS", g.field(load, "shuffleLoad.from").Offset(64*sibling)))
+					for i, source := range sources {
+						merge(source, results[i*siblings+sibling])
 					}
-					into(at(base, offsets[i], 1), results[i])
 				}
 			})
 			for i := range n {
 				to := g.word(g.field(place, "Place.Dst").Offset(i * placeSize))
 				g.ADDQ(dst, to)
-				store(results[i], to)
+				for sibling := range siblings {
+					if sibling > 0 {
+						g.ADDQ(g.field(s, "Shuffle.pitch"), to)
+					}
+					steps.store(results[i*siblings+sibling], to)
+				}
 			}
 		})
 	}
 	g.leave()
 }
 
-// picker readies one shuffleLoad, and returns what merges its bytes into a result.
-type picker func(load reg.Register, from reg.VecVirtual) func(operand.Mem, reg.VecVirtual)
-
-func (g *gen) shuffleAVX512(s reg.Register) (picker, func(reg.VecVirtual, reg.Register)) {
-	written := g.mask(g.field(s, "Shuffle.store"))
-	pick := func(load reg.Register, from reg.VecVirtual) func(operand.Mem, reg.VecVirtual) {
-		read, keep := g.mask(g.field(load, "shuffleLoad.read")), g.mask(g.field(load, "shuffleLoad.keep"))
-		return func(source operand.Mem, result reg.VecVirtual) {
-			g.VPERMB(g.value("VMOVDQU8_Z", source, read), from, keep, result)
-		}
-	}
-	return pick, func(result reg.VecVirtual, to reg.Register) { g.VMOVDQU8(result, written, operand.Mem{Base: to}) }
+// shuffler is the steps of a Shuffle that depend on the instruction set.
+type shuffler struct {
+	reader func(load reg.Register) func(operand.Mem) reg.VecVirtual
+	merger func(load reg.Register, sibling int, from reg.VecVirtual) func(source, result reg.VecVirtual)
+	store  func(result reg.VecVirtual, to reg.Register)
 }
 
-func (g *gen) shuffleAVX2(s reg.Register) (picker, func(reg.VecVirtual, reg.Register)) {
-	pick := func(_ reg.Register, from reg.VecVirtual) func(operand.Mem, reg.VecVirtual) {
-		return func(source operand.Mem, result reg.VecVirtual) {
-			g.VPOR(g.value("VPSHUFB", from, g.value("VMOVDQU", source)), result, result)
-		}
+func (g *gen) shuffleAVX512(s reg.Register) shuffler {
+	written := g.mask(g.field(s, "Shuffle.store"))
+	return shuffler{
+		reader: func(load reg.Register) func(operand.Mem) reg.VecVirtual {
+			read := g.mask(g.field(load, "shuffleLoad.read"))
+			return func(source operand.Mem) reg.VecVirtual {
+				g.PREFETCHT1(source.Offset(prefetchDistance))
+				return g.value("VMOVDQU8_Z", source, read)
+			}
+		},
+		merger: func(load reg.Register, sibling int, from reg.VecVirtual) func(source, result reg.VecVirtual) {
+			keep := g.mask(g.field(load, "shuffleLoad.keep").Offset(8 * sibling))
+			return func(source, result reg.VecVirtual) { g.VPERMB(source, from, keep, result) }
+		},
+		store: func(result reg.VecVirtual, to reg.Register) { g.VMOVDQU8(result, written, operand.Mem{Base: to}) },
 	}
-	return pick, func(result reg.VecVirtual, to reg.Register) {
-		g.VMOVLPS(result, operand.Mem{Base: to})
-		g.ADDQ(g.field(s, "Shuffle.store"), to)
-		g.VMOVHPS(result, operand.Mem{Base: to})
+}
+
+func (g *gen) shuffleAVX2(s reg.Register) shuffler {
+	return shuffler{
+		reader: func(reg.Register) func(operand.Mem) reg.VecVirtual {
+			return func(source operand.Mem) reg.VecVirtual { return g.value("VMOVDQU", source) }
+		},
+		merger: func(_ reg.Register, _ int, from reg.VecVirtual) func(source, result reg.VecVirtual) {
+			return func(source, result reg.VecVirtual) { g.VPOR(g.value("VPSHUFB", from, source), result, result) }
+		},
+		store: func(result reg.VecVirtual, to reg.Register) {
+			g.VMOVLPS(result, operand.Mem{Base: to})
+			g.VMOVHPS(result, at(to, g.word(g.field(s, "Shuffle.store")), 1))
+		},
 	}
 }
 
