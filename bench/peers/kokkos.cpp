@@ -37,13 +37,14 @@ template <class Data, class... N> void relayout(N... extents) {
 }
 
 // One parallel loop around two plain ones, which vectorises better than MDRangePolicy.
-void stencil(int n) {
+// With int indices GCC would gather.
+void stencil(long n) {
   auto s = random_view<View<double***, LayoutRight>>(n, n, n), d = random_view<View<double***, LayoutRight>>(n, n, n);
   report([&] {
-    Kokkos::parallel_for(Kokkos::RangePolicy<>(1, n - 1), [=](int i) {
-      for (int j = 1; j < n - 1; j++)
+    Kokkos::parallel_for(Kokkos::RangePolicy<>(1, n - 1), [=](long i) {
+      for (long j = 1; j < n - 1; j++)
 #pragma GCC ivdep
-        for (int k = 1; k < n - 1; k++)
+        for (long k = 1; k < n - 1; k++)
           d(i, j, k) = 0.4 * s(i, j, k) + 0.1 * (s(i - 1, j, k) + s(i + 1, j, k) + s(i, j - 1, k) + s(i, j + 1, k) + s(i, j, k - 1) + s(i, j, k + 1));
     });
   });
@@ -51,7 +52,7 @@ void stencil(int n) {
 
 void add(int n) {
   auto d = random_view<View<double*>>(n), a = random_view<View<double*>>(n), b = random_view<View<double*>>(n);
-  report([&] { Kokkos::parallel_for(n, [=](int i) { d(i) = a(i) + b(i); }); });
+  report([&] { Kokkos::parallel_for(n, [=](long i) { d(i) = a(i) + b(i); }); });
 }
 
 volatile double sink;
@@ -60,7 +61,7 @@ void sum(int n) {
   auto a = random_view<View<double*>>(n);
   report([&] {
     double total;
-    Kokkos::parallel_reduce(n, [=](int i, double& part) { part += a(i); }, total);
+    Kokkos::parallel_reduce(n, [=](long i, double& part) { part += a(i); }, total);
     sink = total;
   });
 }

@@ -28,6 +28,3 @@ func Stream(dst, src unsafe.Pointer, n int) {
 		copy(to[done:], from[done:])
 	}
 }
-
-// CanStream reports whether Stream and Prefetch do more than their portable twins.
-func CanStream() bool { return level != Portable }

@@ -65,6 +65,3 @@ func (c *Chunked) Run(lo, hi int) Desc {
 	within := lo & (1<<c.Shift - 1)
 	return Row(c.Elem, unsafe.Add(c.Chunks[lo>>c.Shift], within*c.Elem.Size), min(hi-lo, 1<<c.Shift-within))
 }
-
-// ChunkedOf is DescOf for a strided.Dynamic.
-func ChunkedOf[Dynamic any](d *Dynamic) *Chunked { return (*Chunked)(unsafe.Pointer(d)) }
