@@ -157,7 +157,7 @@ var (
 		func(w io.Writer, m *mat.Dense) error { return gob.NewEncoder(w).Encode(m.RawMatrix().Data) },
 		func(r io.Reader) error { return gob.NewDecoder(r).Decode(new([]float64)) }}
 	npyioFormat = format{"npyio",
-		func(w io.Writer, m *mat.Dense) error { return npyio.Write(w, m.RawMatrix().Data) },
+		func(w io.Writer, m *mat.Dense) error { return npyio.Write(w, m) },
 		func(r io.Reader) error { return npyio.Read(r, new([]float64)) }}
 )
 

@@ -18,13 +18,13 @@ import (
 // contiguous only in that, and otherwise in C order. The label is not kept.
 func Write[T any](w io.Writer, v *strided.View[T]) error {
 	out, err := prepare(mem.DescOf(v))
-	if f, isFile := w.(*os.File); isFile && err == nil {
-		err = atomicfile.Reserve(f, out.size())
+	if err != nil {
+		return describe("write", "", err)
 	}
-	if err == nil {
-		err = out.write(w)
+	if f, isFile := w.(*os.File); isFile {
+		return describe("write", "", out.writeToCache(f))
 	}
-	return describe("write", "", err)
+	return describe("write", "", out.write(w))
 }
 
 // WriteFile writes v to a file, as atomically and durably as checkpoint.Save does.
@@ -63,6 +63,21 @@ func prepare(view *mem.Desc) (*output, error) {
 }
 
 func (o *output) size() int64 { return int64(len(o.header)) + int64(o.len)*int64(o.array.Dst.Size) }
+
+// writeToCache is write for a file that need not reach the disk yet, which a single
+// system call fills fastest.
+func (o *output) writeToCache(f *os.File) error {
+	if err := atomicfile.Reserve(f, o.size()); err != nil {
+		return err
+	}
+	if o.len > 0 {
+		if elements := o.array.Direct(0, o.len); elements != nil {
+			_, err := flat.Write(f, o.header, elements)
+			return err
+		}
+	}
+	return o.write(f)
+}
 
 // write has other threads gather pieces while the caller's writes.
 func (o *output) write(w io.Writer) error {
