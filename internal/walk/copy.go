@@ -125,8 +125,12 @@ func copyTiles(n *nest, elem *mem.Type, block bool) {
 	if !block {
 		workers = j.grid.workers()
 	}
+	uncached := tuned.stream
+	if j.ops[1].pitch == (perAxis{}) {
+		uncached = tuned.streamFill
+	}
 	switch run, _ := j.run(0); {
-	case elem.Pointers || run == 1 || j.len()*elem.Size < tuned.stream || run*elem.Size < tuned.stagedRun:
+	case elem.Pointers || run == 1 || j.len()*elem.Size < uncached || run*elem.Size < tuned.stagedRun:
 		j.route = direct
 		j.cut(tuned.direct)
 	case j.adjacent() && j.extent[0]*elem.Size >= tuned.streamedRun:
