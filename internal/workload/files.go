@@ -113,20 +113,8 @@ type Record struct {
 // SmallThings is many small values or views, saved to memory and loaded, against gob.
 func SmallThings() []Job {
 	return []Job{
-		{"op=AppendBinary+UnmarshalBinary/shape=3x3", "gob", 0.2, func(string) Pair {
-			src, dst := Random[float64](strided.Right, 3, 3), Random[float64](strided.Right, 3, 3)
-			type plain struct {
-				Extents []int
-				Data    []float64
-			}
-			var wire bytes.Buffer
-			buffer, encoder, decoder := make([]byte, 0, 256), gob.NewEncoder(&wire), gob.NewDecoder(&wire)
-			sent, received := &plain{src.Extents(), data(src)}, new(plain)
-			return Pair{Bytes: size(src), Ours: func() { Check(dst.UnmarshalBinary(Must(src.AppendBinary(buffer)))) }, Baseline: func() {
-				Check(encoder.Encode(sent))
-				Check(decoder.Decode(received))
-			}}
-		}},
+		smallRecord("stream"),
+		smallRecord("message"),
 		againstGob("1M-structs", func() []Record {
 			return fill(1e6, func(i int) Record { return Record{i, 1 / float64(i+1), strconv.Itoa(i)} })
 		}),
@@ -142,6 +130,28 @@ func SmallThings() []Job {
 		}),
 		againstGob("100K-views", func() []grid { return fill(1e5, func(int) grid { return Random[float64](strided.Right, 3, 3) }) }),
 	}
+}
+
+// smallRecord is a 3×3 view against gob, which describes its types once in a stream,
+// or in each message if that is to stand alone as a record does.
+func smallRecord(form string) Job {
+	return Job{"op=AppendBinary+UnmarshalBinary/shape=3x3/gob=" + form, "gob", 0.2, func(string) Pair {
+		src, dst := Random[float64](strided.Right, 3, 3), Random[float64](strided.Right, 3, 3)
+		type plain struct {
+			Extents []int
+			Data    []float64
+		}
+		var wire bytes.Buffer
+		buffer, encoder, decoder := make([]byte, 0, 256), gob.NewEncoder(&wire), gob.NewDecoder(&wire)
+		sent, received := &plain{src.Extents(), data(src)}, new(plain)
+		return Pair{Bytes: size(src), Ours: func() { Check(dst.UnmarshalBinary(Must(src.AppendBinary(buffer)))) }, Baseline: func() {
+			if form == "message" {
+				encoder, decoder = gob.NewEncoder(&wire), gob.NewDecoder(&wire)
+			}
+			Check(encoder.Encode(sent))
+			Check(decoder.Decode(received))
+		}}
+	}}
 }
 
 func fill[T any](n int, value func(i int) T) []T {
