@@ -54,11 +54,7 @@ func prepare(view *mem.Desc) (*output, error) {
 	if _, _, err := codec.Sizes(view.Rank, "", view.Len); err != nil {
 		return nil, err
 	}
-	order, left := mem.OrderOf(mem.Right, view.Rank), mem.OrderOf(mem.Left, view.Rank)
-	fortran := view.Elem.Kind != mem.Array && !view.Contiguous(order) && view.Contiguous(left)
-	if fortran {
-		order = left
-	}
+	order, fortran := npyfile.OrderFor(view)
 	return &output{npyfile.FormatHeader(codec.Stored, view.Extents(), fortran), flat.OfView(view, order, codec.Pack), view.Len}, nil
 }
 

@@ -143,11 +143,7 @@ func (job *conversion) arrays(numpy bool) (arrays []*item, err error) {
 }
 
 func (job *conversion) writeNpy(w io.Writer, it *item) error {
-	order, left := mem.OrderOf(mem.Right, it.shape.Rank), mem.OrderOf(mem.Left, it.shape.Rank)
-	fortran := it.elem.Kind != mem.Array && !it.isIn(order) && it.isIn(left)
-	if fortran {
-		order = left
-	}
+	order, fortran := npyfile.OrderFor(new(it.dense(it.order)))
 	source, err := it.inOrder(order, filepath.Dir(job.Out), job.progress)
 	if err != nil {
 		return err

@@ -186,6 +186,16 @@ func (h *Header) Shape(d *mem.Desc, elem *mem.Type, folded int) error {
 	return nil
 }
 
+// OrderFor returns the order in which NumPy would save an array: Fortran's if it is
+// contiguous only in that and its elements are no arrays, and otherwise C's.
+func OrderFor(array *mem.Desc) (order mem.Order, fortran bool) {
+	right, left := mem.OrderOf(mem.Right, array.Rank), mem.OrderOf(mem.Left, array.Rank)
+	if array.Elem.Kind != mem.Array && !array.Contiguous(right) && array.Contiguous(left) {
+		return left, true
+	}
+	return right, false
+}
+
 // FormatHeader returns the header that NumPy writes for little-endian elements
 // without padding. Those that are arrays become further axes, so they must not be
 // in Fortran order.
