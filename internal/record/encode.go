@@ -20,13 +20,13 @@ type Output struct {
 
 // BeginView appends a view's header to b.
 func BeginView(b []byte, view *mem.Desc, elem *mem.Type, options Options) ([]byte, Output, error) {
-	order := view.Order()
-	b, h, err := appendHeader(b, view, elem, order, options)
+	codec, err := CodecFor(elem)
 	if err != nil {
 		return b, Output{}, err
 	}
-	codec, _ := CodecFor(elem)
-	return b, Output{h, flat.OfView(view, order, codec.Pack)}, nil
+	order := view.Order()
+	b, h, err := appendHeader(b, view, codec, order, options)
+	return b, Output{h, flat.OfView(view, order, codec.Pack)}, err
 }
 
 // AppendView appends a whole record.
@@ -51,13 +51,13 @@ func borrow(view *mem.Desc) *mem.Desc {
 
 // BeginRun appends to b the header of n elements that follow each other from start.
 func BeginRun(b []byte, start unsafe.Pointer, n int, elem *mem.Type, options Options) ([]byte, Output, error) {
-	shape := mem.Row(elem, nil, n)
-	b, h, err := appendHeader(b, &shape, elem, mem.Order{}, options)
+	codec, err := CodecFor(elem)
 	if err != nil {
 		return b, Output{}, err
 	}
-	codec, _ := CodecFor(elem)
-	return b, Output{h, flat.OfRun(start, codec.Pack)}, nil
+	shape := mem.Row(elem, nil, n)
+	b, h, err := appendHeader(b, &shape, codec, mem.Order{}, options)
+	return b, Output{h, flat.OfRun(start, codec.Pack)}, err
 }
 
 // BeginChunks appends to b the header of a Dynamic's elements.

@@ -59,13 +59,9 @@ type Options struct {
 	Compression byte
 }
 
-// appendHeader appends the header for a view whose elements, of type elem, will
-// follow in the given order.
-func appendHeader(b []byte, view *mem.Desc, elem *mem.Type, order mem.Order, options Options) ([]byte, Header, error) {
-	codec, err := CodecFor(elem)
-	if err != nil {
-		return b, Header{}, err
-	}
+// appendHeader appends the header for a view whose elements will follow in the
+// given order.
+func appendHeader(b []byte, view *mem.Desc, codec *Codec, order mem.Order, options Options) ([]byte, Header, error) {
 	size, _, err := codec.Sizes(view.Rank, view.Label, view.Len)
 	if err != nil {
 		return b, Header{}, err
@@ -82,7 +78,7 @@ func appendHeader(b []byte, view *mem.Desc, elem *mem.Type, order mem.Order, opt
 		raw[atFlags] = flagZeroView
 	}
 	le.PutUint32(raw[atStoredSize:], uint32(codec.Stored.Size))
-	le.PutUint32(raw[atMemorySize:], uint32(elem.Size))
+	le.PutUint32(raw[atMemorySize:], uint32(codec.Pack.Src.Size))
 	le.PutUint32(raw[atTypeLen:], uint32(len(codec.descriptor)))
 	le.PutUint32(raw[atLabelLen:], uint32(len(view.Label)))
 	le.PutUint32(raw[atPad:], uint32(view.Pad))
