@@ -49,14 +49,19 @@ func open(path string) (*File, error) {
 		return nil, err
 	}
 	f := &File{file: file}
-	size, _ := flat.Remaining(file)
-	if f.reader, err = container.Open(file, size, gather(nil).budget()); err == nil {
+	if f.reader, err = readerOf(file); err == nil {
 		f.directory, err = f.reader.Directory()
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return f, nil
+}
+
+// readerOf checks all but the blocks of a file that has just been opened.
+func readerOf(file *os.File) (*container.Reader, error) {
+	size, _ := flat.Remaining(file)
+	return container.Open(file, size, gather(nil).budget())
 }
 
 // Close closes the file.

@@ -16,7 +16,6 @@ import (
 	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
 )
 
 // Series is the checkpoints of one run, in a folder, by step. It has one writer,
@@ -178,8 +177,7 @@ func verify(path string) error {
 		return err
 	}
 	defer f.Close()
-	size, _ := flat.Remaining(f)
-	reader, err := container.Open(f, size, gather(nil).budget())
+	reader, err := readerOf(f)
 	if err != nil {
 		return err
 	}

@@ -105,8 +105,11 @@ func (l *loader) gatherBlock(stored []container.Member, sums layoutSums) (block 
 			"shared memory when they were saved, but one of them is laid out differently in this program or on this machine")
 	}
 	slices.SortStableFunc(block.members, func(a, b *member) int {
-		if a.covered != b.covered {
-			return map[bool]int{true: 1, false: -1}[a.covered]
+		switch {
+		case a.covered && !b.covered:
+			return 1
+		case b.covered && !a.covered:
+			return -1
 		}
 		return cmp.Or(cmp.Compare(b.saved.Span(), a.saved.Span()), cmp.Compare(b.saved.Bytes(), a.saved.Bytes()), cmp.Compare(a.saved.Rank, b.saved.Rank))
 	})

@@ -66,7 +66,7 @@ func (r *Reader) Directory() (*Directory, error) {
 	if err := cursor.Finish(); err != nil {
 		return nil, err
 	}
-	return NewDirectory(entries), nil
+	return newDirectory(entries), nil
 }
 
 // Directory finds entries by name.
@@ -75,8 +75,8 @@ type Directory struct {
 	byName  map[string]int
 }
 
-// NewDirectory indexes entries. Of two with one name, the first is found.
-func NewDirectory(entries []Entry) *Directory {
+// newDirectory indexes entries. Of two with one name, the first is found.
+func newDirectory(entries []Entry) *Directory {
 	d := &Directory{entries, make(map[string]int, len(entries))}
 	for i, e := range slices.Backward(entries) {
 		d.byName[e.Name] = i
