@@ -7,9 +7,9 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/record"
 )
 
 // Dynamic is an array of rank 1 that grows in chunks, so that its elements never

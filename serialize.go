@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
-	"github.com/strided/strided/internal/record"
+	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/record"
 )
 
 var errNil = errors.New("the receiver is nil")

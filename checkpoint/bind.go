@@ -1,8 +1,8 @@
 package checkpoint
 
 import (
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/mem"
 )
 

@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"github.com/strided/strided/internal/atomicfile"
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
 )
 
 // Save writes state, which is a view, a struct, a map or any other value that the

@@ -16,8 +16,8 @@ import (
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/checkpoint"
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/model"
 )

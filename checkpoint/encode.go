@@ -9,10 +9,10 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/record"
 )
 
 // encoder turns a state into a manifest and a list of arrays.

@@ -7,11 +7,11 @@ import (
 	"os"
 
 	"github.com/strided/strided"
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/record"
 )
 
 // File is an open checkpoint. Its methods may be called from many goroutines.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/flat"
 )
 
 // loader passes over a file's values twice. The survey changes nothing: it checks

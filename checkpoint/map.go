@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/mem"
 )
 

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
 )
 
 // binary surveys or applies a value with its own marshalling.

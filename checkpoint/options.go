@@ -6,7 +6,7 @@ import (
 
 	"github.com/pbnjay/memory"
 
-	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/format/container"
 )
 
 // Option changes how a state is saved or loaded. One that does not apply is ignored.

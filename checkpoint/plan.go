@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/record"
 )
 
 // plan is how the values of one Go type are saved.

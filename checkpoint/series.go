@@ -14,8 +14,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/strided/strided/internal/atomicfile"
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
 )
 
 // Series is the checkpoints of one run, in a folder, by step. It has one writer,

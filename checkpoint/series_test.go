@@ -17,7 +17,7 @@ import (
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/checkpoint"
-	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/model"
 )
 

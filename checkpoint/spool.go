@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/strided/strided/internal/atomicfile"
-	"github.com/strided/strided/internal/container"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/flat"
 )
 
 // maxInMemory is the longest stream that is kept in memory while it is loaded.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/atomicfile"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
+	npyfile "github.com/strided/strided/internal/format/npy"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/npyfile"
 )
 
 // Archive is an open .npz file. Its methods may be called from many goroutines.

@@ -11,11 +11,11 @@ import (
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
+	npyfile "github.com/strided/strided/internal/format/npy"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/npyfile"
 	"github.com/strided/strided/internal/par"
-	"github.com/strided/strided/internal/record"
 )
 
 // Read reads exactly one array from r. It returns io.EOF if r ends before the

@@ -7,11 +7,11 @@ import (
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/atomicfile"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
+	npyfile "github.com/strided/strided/internal/format/npy"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/npyfile"
 	"github.com/strided/strided/internal/par"
-	"github.com/strided/strided/internal/record"
 )
 
 // Write writes v as numpy.save would: little-endian, in Fortran order if it is

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/mem"
 )
 

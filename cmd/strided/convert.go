@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/strided/strided/internal/atomicfile"
-	"github.com/strided/strided/internal/container"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/flat"
+	npyfile "github.com/strided/strided/internal/format/npy"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/npyfile"
 )
 
 type convertCommand struct {

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/strided/strided/internal/atomicfile"
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
+	npyfile "github.com/strided/strided/internal/format/npy"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/npyfile"
-	"github.com/strided/strided/internal/record"
 )
 
 // dataset is an open file of any format.

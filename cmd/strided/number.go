@@ -10,9 +10,9 @@ import (
 
 	"github.com/x448/float16"
 
-	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/format/container"
+	npyfile "github.com/strided/strided/internal/format/npy"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/npyfile"
 )
 
 var le = binary.LittleEndian

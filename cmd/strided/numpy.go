@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/strided/strided/internal/container"
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/flat"
+	npyfile "github.com/strided/strided/internal/format/npy"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/npyfile"
 )
 
 type unclosable struct{ io.ReaderAt }

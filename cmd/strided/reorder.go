@@ -6,7 +6,7 @@ import (
 	"sort"
 
 	"github.com/strided/strided/internal/atomicfile"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/walk"
 )

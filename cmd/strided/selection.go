@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
+	npyfile "github.com/strided/strided/internal/format/npy"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/npyfile"
 )
 
 // selection is an item, or a part of an array, as NAME[10, :, 2:8] names it.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/kernel"
 	"github.com/strided/strided/internal/mem"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/strided/strided"
-	"github.com/strided/strided/internal/container"
+	"github.com/strided/strided/internal/format/container"
 )
 
 const childVariable = "HEAT_TEST_CHILD"

@@ -1,9 +1,9 @@
 package container
 
 import (
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/par"
-	"github.com/strided/strided/internal/record"
 )
 
 // Pass is one reading of some records.

@@ -1,4 +1,4 @@
-package npyfile
+package npy
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/record"
 )
 
 // codes gives each kind's code as NumPy writes it, and its one-letter code.

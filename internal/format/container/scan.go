@@ -9,7 +9,7 @@ import (
 	"math"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/record"
+	"github.com/strided/strided/internal/format/record"
 )
 
 // Reader is a checkpoint whose manifest and record headers have been checked.

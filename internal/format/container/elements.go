@@ -3,7 +3,7 @@ package container
 import (
 	"io"
 
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
 )
 
 // Elements returns a reader of a record's payload, for one goroutine. It verifies

@@ -6,7 +6,7 @@ import (
 	"runtime"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/par"
 	"github.com/strided/strided/internal/walk"

@@ -9,10 +9,10 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/par"
-	"github.com/strided/strided/internal/record"
 )
 
 // Source is an array to write: a view, a Dynamic, or Len elements from Start.

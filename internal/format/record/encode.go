@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/kernel"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/par"

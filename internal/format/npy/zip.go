@@ -1,4 +1,4 @@
-package npyfile
+package npy
 
 import (
 	"archive/zip"

@@ -1,5 +1,5 @@
-// Package npyfile is NumPy's .npy and .npz formats, without Go types.
-package npyfile
+// Package npy is NumPy's .npy and .npz formats, without Go types.
+package npy
 
 import (
 	"encoding/binary"
@@ -13,7 +13,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/mem"
 )
 

@@ -6,9 +6,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/record"
 	"github.com/strided/strided/internal/walk"
 )
 

@@ -20,7 +20,7 @@ import (
 	"slices"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/mem"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/strided/strided/internal/flat"
+	"github.com/strided/strided/internal/format/flat"
 )
 
 // piece is a unit of I/O: some blocks of a large record, or a run of small records.
