@@ -87,11 +87,11 @@ func TestPartsOutOfPlaceAreTold(t *testing.T) {
 
 func TestNewerVersionSaysSo(t *testing.T) {
 	file := encoded(t, 1)
-	file[8] = 2
+	file[8] = 3
 	binary.LittleEndian.PutUint32(file[28:], crc32.ChecksumIEEE(file[:28]))
 	err := checkpoint.Read(bytes.NewReader(file), new(int))
 	require.ErrorIs(t, err, strided.ErrVersion)
-	assert.ErrorContains(t, err, "version 2, newer")
+	assert.ErrorContains(t, err, "version 3, newer")
 }
 
 // forge returns a file with valid checksums around any manifest, and the arrays

@@ -43,6 +43,7 @@ func encode(state any) (*container.Contents, error) {
 	}
 	root := planFor(v.Type())
 	e := &encoder{types: map[*plan]int{}, open: []int{0}}
+	e.Version = 1
 	e.typeOf(root)
 	e.newObject(planFor(reflect.PointerTo(v.Type())), at, 1)
 	e.occupy(0, root, at, 1)

@@ -4,9 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/pbnjay/memory"
-
 	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/memlimit"
 )
 
 // Option changes how a state is saved or loaded. One that does not apply is ignored.
@@ -43,10 +42,7 @@ func Progress(f func(done, total int64)) Option { return func(o *options) { o.pr
 func WithContext(ctx context.Context) Option { return func(o *options) { o.context = ctx } }
 
 func gather(opts []Option) *options {
-	o := &options{maxBytes: math.MaxInt64}
-	if total := memory.TotalMemory(); total > 0 {
-		o.maxBytes = int64(total)
-	}
+	o := &options{maxBytes: memlimit.Bytes()}
 	for _, opt := range opts {
 		opt(o)
 	}

@@ -29,10 +29,11 @@ type Series struct {
 	keep    int
 	options *options
 
-	mu      sync.Mutex
-	lock    *flock.Flock // nil once closed
-	pending chan error   // of a background save
-	damaged map[int]bool // steps known to be
+	mu       sync.Mutex
+	lock     *flock.Flock // nil once closed
+	pending  chan error   // of a background save
+	snapshot container.Snapshot
+	damaged  map[int]bool // steps known to be
 }
 
 // rewound ends the names of files that Rewind has set aside.
@@ -139,7 +140,7 @@ func (s *Series) SaveAsync(step int, state any) error {
 		if err != nil {
 			return err
 		}
-		contents.Detach()
+		contents.Detach(&s.snapshot)
 		done := make(chan error, 1)
 		s.pending = done
 		go func() { done <- s.write(step, contents) }()

@@ -90,7 +90,7 @@ func (c *Cursor) NextObject() int {
 
 // NextRecord returns the number of the next record, or -1 at an error.
 func (c *Cursor) NextRecord() int {
-	if c.Position.Records == c.Manifest.Records {
+	if c.Position.Records == c.Manifest.Records-c.Pools {
 		c.Fail(fault.ErrFormat, "the manifest has more arrays than the file")
 	}
 	if c.Err != nil {
@@ -120,7 +120,7 @@ func (c *Cursor) tooDeep() { c.Fail(fault.ErrLimit, "values nest deeper than %d"
 
 // Finish returns the cursor's error, or one if anything is left over.
 func (c *Cursor) Finish() error {
-	if c.Offset != len(c.Values) || c.Position.Records != c.Manifest.Records {
+	if c.Offset != len(c.Values) || c.Position.Records != c.Manifest.Records-c.Pools {
 		c.Fail(fault.ErrFormat, "the file has values or arrays that belong to nothing")
 	}
 	return c.Err

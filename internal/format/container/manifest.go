@@ -24,7 +24,8 @@ import (
 const Magic = "\x89STRIDED"
 
 const (
-	version = 1
+	// Version is the format version that is written. All before it are read too.
+	Version = 2
 	// PreambleBytes is the size of the preamble.
 	PreambleBytes = 32
 	// MaxDepth is the deepest nesting of values.
@@ -37,11 +38,26 @@ var le = binary.LittleEndian
 
 // Manifest is all of a state but its arrays: a CBOR map, and then the values.
 type Manifest struct {
-	Types      []Type     `cbor:"types"` // the state's own is the first
-	Records    int        `cbor:"records"`
-	ObjectHint int        `cbor:"objects,omitempty"` // their number, to save a reader time
+	Version int    `cbor:"-"`
+	Types   []Type `cbor:"types"` // the state's own is the first
+	Records int    `cbor:"records"`
+	// Pools is how many of the last records belong to no value, and only hold the
+	// elements of excerpts.
+	Pools      int        `cbor:"pools,omitempty"`
+	Excerpts   []Excerpt  `cbor:"excerpts,omitempty"` // by rising record
+	ObjectHint int        `cbor:"objects,omitempty"`  // their number, to save a reader time
 	Shared     [][]Member `cbor:"shared,omitempty"`
 	Values     []byte     `cbor:"-"`
+}
+
+// Excerpt is a record that has a header but no blocks, since another record holds its
+// elements: the one at an index is number First + Σ index[d]·Steps[d] of those, in
+// their stored order. The host has the same element type, and is no Excerpt.
+type Excerpt struct {
+	_            struct{} `cbor:",toarray"`
+	Record, Host int
+	First        int
+	Steps        []int
 }
 
 // Kind says how a value is encoded. The scalars have the values of mem.Kind.
@@ -114,7 +130,7 @@ func (m *Manifest) parse(data []byte) (err error) {
 		return fault.New(fault.ErrFormat, "in the manifest: %v", mem.Printable(err.Error()))
 	}
 	known := func(t int) bool { return t >= 0 && t < len(m.Types) }
-	valid := known(0) && m.Records >= 0
+	valid := known(0) && m.Pools >= 0 && m.Records >= m.Pools
 	for _, t := range m.Types {
 		valid = valid && (t.Kind.Scalar() != mem.Opaque || t.Kind >= Unsupported && t.Kind < kindsEnd) && t.Len >= 0 && known(t.Key) && known(t.Elem)
 		for _, field := range t.Fields {

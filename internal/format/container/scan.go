@@ -52,6 +52,7 @@ func (b *Budget) refuse(bytes int) error {
 // Preamble is the checked start of a file.
 type Preamble struct {
 	manifest, plain int64
+	version         int
 	sum             uint32
 }
 
@@ -63,12 +64,17 @@ func ParsePreamble(b []byte) (Preamble, error) {
 	if len(b) < PreambleBytes {
 		return Preamble{}, fault.Short("the start of a checkpoint", PreambleBytes, int64(len(b)))
 	}
-	p := Preamble{int64(le.Uint64(b[12:])), int64(le.Uint64(b[20:])), le.Uint32(b[28:])}
-	switch found := le.Uint32(b[8:]); {
+	p := Preamble{
+		version:  int(min(le.Uint32(b[8:]), math.MaxInt32)),
+		manifest: int64(le.Uint64(b[12:])),
+		plain:    int64(le.Uint64(b[20:])),
+		sum:      le.Uint32(b[28:]),
+	}
+	switch {
 	case p.sum != crc32.ChecksumIEEE(b[:28]):
 		return p, fault.New(fault.ErrChecksum, "in the start of the checkpoint")
-	case found != version:
-		return p, fault.Newer("the checkpoint", int(min(found, math.MaxInt32)), version)
+	case p.version < 1 || p.version > Version:
+		return p, fault.Newer("the checkpoint", p.version, Version)
 	case p.manifest < 0 || p.plain < p.manifest || p.plain > 1<<60:
 		return p, fault.New(fault.ErrFormat, "the checkpoint's sizes are impossible")
 	}
@@ -116,7 +122,7 @@ func Open(src io.ReaderAt, size int64, budget *Budget) (*Reader, error) {
 
 // OpenRecord opens the binary form of a view or a Dynamic, as a checkpoint of that.
 func OpenRecord(src io.ReaderAt, size int64) (*Reader, error) {
-	r := &Reader{Manifest: Manifest{Types: []Type{{Kind: View}}, Records: 1, Values: []byte{0}}, Size: size, src: src}
+	r := &Reader{Manifest: Manifest{Version: Version, Types: []Type{{Kind: View}}, Records: 1, Values: []byte{0}}, Size: size, src: src}
 	s := scanner{Reader: r, budget: &Budget{Max: math.MaxInt}}
 	start, err := s.peek(record.PrefaceBytes)
 	salt := uint32(0)
@@ -221,6 +227,7 @@ func (s *scanner) manifest() (sum uint32, err error) {
 	if sum = le.Uint32(data[length:]); sum != crc32.Update(preamble.sum, crc32.IEEETable, data[:length]) {
 		return 0, fault.New(fault.ErrChecksum, "in the manifest")
 	}
+	s.Version = preamble.version
 	return sum, s.parse(data[:length])
 }
 

@@ -1,6 +1,7 @@
 package container
 
 import (
+	"cmp"
 	"hash/crc32"
 	"io"
 	"slices"
@@ -103,8 +104,14 @@ func (c *Contents) Size() int64 {
 	return PreambleBytes + int64(len(c.schema)+len(c.Values)) + c.bytes + 2*record.SumBytes
 }
 
+// Snapshot is memory for copies of arrays, which serves one save after another.
+type Snapshot struct{ memory []byte }
+
+// Release gives the memory up.
+func (s *Snapshot) Release() { s.memory = nil }
+
 // Detach copies the arrays, so that their memory may change while c is written.
-func (c *Contents) Detach() {
+func (c *Contents) Detach(room *Snapshot) {
 	copies, total := make([][]byte, len(c.sources)), 0
 	payload := func(s *Source) int {
 		codec, _ := record.CodecFor(s.Elem)
@@ -113,7 +120,10 @@ func (c *Contents) Detach() {
 	for i := range c.sources {
 		total = mem.Add(total, payload(&c.sources[i]))
 	}
-	slab := mem.BytesAt(mem.Uncleared(total), total)
+	if len(room.memory) < total {
+		room.memory = mem.BytesAt(mem.Uncleared(total), total)
+	}
+	slab := room.memory
 	for i := range copies {
 		n := payload(&c.sources[i])
 		copies[i], slab = slab[:n], slab[n:]
@@ -142,7 +152,7 @@ func (c *Contents) Detach() {
 func (c *Contents) Write(w io.Writer, compress bool, meter *Meter) error {
 	meter.Total = c.Size()
 	out := writer{Contents: c, w: w, compress: compress, meter: meter}
-	preamble := le.AppendUint32([]byte(Magic), version)
+	preamble := le.AppendUint32([]byte(Magic), uint32(cmp.Or(c.Version, Version)))
 	preamble = le.AppendUint64(le.AppendUint64(preamble, uint64(len(c.schema)+len(c.Values))), uint64(c.Size()))
 	sum := crc32.ChecksumIEEE(preamble)
 	out.salt = crc32.Update(crc32.Update(sum, crc32.IEEETable, c.schema), crc32.IEEETable, c.Values)
