@@ -9,10 +9,10 @@ import (
 // renamed returns a Go type with the field names that it has in files. If stored is
 // not nil, a name takes the case of the one field there that it matches.
 func renamed(t, stored *mem.Type) *mem.Type {
-	if t.Kind != mem.Struct && t.Kind != mem.Array || t.Pointers {
+	if t.Kind != mem.Struct && t.Kind != mem.Array {
 		return t
 	}
-	copied := &mem.Type{Kind: t.Kind, Number: t.Number, Size: t.Size, Align: t.Align, Len: t.Len, Go: t.Go}
+	copied := t.WithoutParts()
 	if stored == nil || stored.Kind != t.Kind {
 		stored = &mem.Type{}
 	}

@@ -85,7 +85,7 @@ type Type struct {
 	Align     int
 	Len       int          // of an Array
 	Elem      *Type        // of an Array
-	Fields    []Field      // of a Struct; blank fields are padding
+	Fields    []Field      // of a Struct; bytes in none of them are padding, and may be pointers
 	Go        reflect.Type // nil for a type read from a file
 
 	// Move copies a row of n elements that hold pointers, with byte steps.
@@ -158,7 +158,28 @@ func move[T any](dst, src unsafe.Pointer, n, dstStep, srcStep int) {
 	}
 }
 
-// TypeOf describes a Go type. Only TypeFor can provide Move.
+// moveByReflection is move for a type that is only known at run time.
+func (t *Type) moveByReflection(dst, src unsafe.Pointer, n, dstStep, srcStep int) {
+	if dstStep == t.Size && srcStep == t.Size {
+		reflect.Copy(reflect.SliceAt(t.Go, dst, n), reflect.SliceAt(t.Go, src, n))
+		return
+	}
+	for i := range n {
+		from := reflect.NewAt(t.Go, unsafe.Add(src, i*srcStep)).Elem()
+		reflect.NewAt(t.Go, unsafe.Add(dst, i*dstStep)).Elem().Set(from)
+	}
+}
+
+// Clear zeroes n elements that follow each other from start.
+func (t *Type) Clear(start unsafe.Pointer, n int) {
+	if t.Pointers {
+		reflect.SliceAt(t.Go, start, n).Clear()
+		return
+	}
+	clear(BytesAt(start, n*t.Size))
+}
+
+// TypeOf describes a Go type. Its Move is slower than that of TypeFor.
 func TypeOf(goType reflect.Type) *Type {
 	t, ok := reflected.Load(goType)
 	if !ok {
@@ -185,7 +206,18 @@ func describe(goType reflect.Type) *Type {
 			}
 		}
 	}
+	if t.Pointers {
+		t.Move = t.moveByReflection
+	}
 	return t
+}
+
+// WithoutParts returns a copy that lacks Elem and Fields, for the caller to fill in.
+func (t *Type) WithoutParts() *Type {
+	return &Type{
+		Kind: t.Kind, Number: t.Number, BigEndian: t.BigEndian, Pointers: t.Pointers,
+		Size: t.Size, Align: t.Align, Len: t.Len, Go: t.Go, Move: t.Move,
+	}
 }
 
 // PitchUnit returns what every pitch between such elements is a multiple of.

@@ -121,8 +121,9 @@ func Open(src io.ReaderAt, size int64, budget *Budget) (*Reader, error) {
 }
 
 // OpenRecord opens the binary form of a view or a Dynamic, as a checkpoint of that.
+// Its elements are whole, as in version 1.
 func OpenRecord(src io.ReaderAt, size int64) (*Reader, error) {
-	r := &Reader{Manifest: Manifest{Version: Version, Types: []Type{{Kind: View}}, Records: 1, Values: []byte{0}}, Size: size, src: src}
+	r := &Reader{Manifest: Manifest{Version: 1, Types: []Type{{Kind: View}}, Records: 1, Values: []byte{0}}, Size: size, src: src}
 	s := scanner{Reader: r, budget: &Budget{Max: math.MaxInt}}
 	start, err := s.peek(record.PrefaceBytes)
 	salt := uint32(0)

@@ -8,7 +8,6 @@ import (
 	"unsafe"
 
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/walk"
 )
 
 // BlockBytes is the size of a piece that is worth a system call and still stays
@@ -48,45 +47,40 @@ func OfRun(start unsafe.Pointer, r *Recoder) Array { return Array{Recoder: r, st
 // OfChunks is the elements of a Dynamic.
 func OfChunks(c *mem.Chunked, r *Recoder) Array { return Array{Recoder: r, chunked: c} }
 
-// run returns the memory of a range of elements of a size, if it is one run.
+// run returns the memory of as many of elements lo to hi, of a size, as follow each
+// other. The array must not be a scattered view.
 func (a *Array) run(lo, hi, size int) []byte {
-	if a.start != nil {
-		return mem.BytesAt(unsafe.Add(a.start, lo*size), (hi-lo)*size)
-	}
 	if a.chunked != nil {
-		if part := a.chunked.Run(lo, hi); part.Len == hi-lo {
-			return mem.BytesAt(part.Origin, part.Len*size)
-		}
+		part := a.chunked.Run(lo, hi)
+		return mem.BytesAt(part.Origin, part.Len*size)
 	}
-	return nil
+	return mem.BytesAt(unsafe.Add(a.start, lo*size), (hi-lo)*size)
 }
 
 // Direct returns the memory of elements lo to hi if those are the file's very
 // bytes, and otherwise nil. No range here may be empty.
 func (a *Array) Direct(lo, hi int) []byte {
-	if !a.Verbatim {
+	if !a.Verbatim || a.view != nil {
 		return nil
 	}
-	return a.run(lo, hi, a.Src.Size)
+	if memory := a.run(lo, hi, a.Src.Size); len(memory) == (hi-lo)*a.Src.Size {
+		return memory
+	}
+	return nil
 }
 
 // Pack writes elements lo to hi in their file form to stored, which has that size.
+// It reads only the fields that are stored.
 func (a *Array) Pack(stored []byte, lo, hi int) {
-	memory := a.run(lo, hi, a.Src.Size)
-	switch {
-	case a.Verbatim && memory != nil:
-		copy(stored, memory)
-	case a.Verbatim:
-		a.transfer(stored, a.Src, lo, hi, false)
-	case memory != nil:
-		a.Run(stored, memory)
-	default:
+	if a.view != nil && !a.Verbatim && a.readsAll {
 		buffer := GetBuffer()
 		defer buffer.Release()
-		memory = buffer.Hold((hi - lo) * a.Src.Size)
-		a.transfer(memory, a.Src, lo, hi, false)
-		a.Run(stored, memory)
+		gathered := buffer.Hold((hi - lo) * a.Src.Size)
+		a.gather(gathered, &Recoder{Dst: a.Src, Src: a.Src, Verbatim: true}, lo, hi)
+		a.Run(stored, gathered)
+		return
 	}
+	a.gather(stored, a.Recoder, lo, hi)
 }
 
 // Stored returns elements lo to hi in their file form: their own memory if that
@@ -100,59 +94,75 @@ func (a *Array) Stored(lo, hi int, buffer *Buffer) []byte {
 	return stored
 }
 
-// Unpack is the reverse of Pack.
+// Unpack is the reverse of Pack. It writes only the fields that are stored.
 func (a *Array) Unpack(stored []byte, lo, hi int) {
-	memory := a.run(lo, hi, a.Dst.Size)
-	switch {
-	case a.Verbatim && memory != nil:
-		copy(memory, stored)
-	case a.Verbatim:
-		a.transfer(stored, a.Dst, lo, hi, true)
-	case memory != nil:
-		a.Run(memory, stored)
-	default:
+	if a.view != nil && !a.Verbatim && a.writesAll {
 		buffer := GetBuffer()
 		defer buffer.Release()
-		memory = buffer.Hold((hi - lo) * a.Dst.Size)
-		a.transfer(memory, a.Dst, lo, hi, false) // for the padding, and fields that are not stored
-		a.Run(memory, stored)
-		a.transfer(memory, a.Dst, lo, hi, true)
+		translated := buffer.Hold((hi - lo) * a.Dst.Size)
+		a.Run(translated, stored)
+		a.scatter(translated, &Recoder{Dst: a.Dst, Src: a.Dst, Verbatim: true}, lo, hi)
+		return
+	}
+	a.scatter(stored, a.Recoder, lo, hi)
+}
+
+// gather translates elements lo to hi into a run of them.
+func (a *Array) gather(run []byte, r *Recoder, lo, hi int) {
+	for lo < hi {
+		var n int
+		if a.view != nil {
+			box := a.box(lo, hi)
+			packed := packedLike(&box, r.Dst, run)
+			r.RunView(&packed, &box)
+			n = box.Len
+		} else {
+			memory := a.run(lo, hi, r.Src.Size)
+			r.Run(run, memory)
+			n = len(memory) / r.Src.Size
+		}
+		run = run[n*r.Dst.Size:]
+		lo += n
 	}
 }
 
-// transfer copies scattered elements to a run of them, or if inwards, from it.
-func (a *Array) transfer(run []byte, elem *mem.Type, lo, hi int, inwards bool) {
-	exchange := func(part *mem.Desc, at int) {
-		packed := part.Dense(mem.OrderOf(mem.Right, part.Rank))
-		packed.Origin = mem.Start(run[(at-lo)*elem.Size:][:part.Bytes()])
-		if inwards {
-			walk.MoveBlock(part, &packed)
+// scatter is the reverse of gather.
+func (a *Array) scatter(run []byte, r *Recoder, lo, hi int) {
+	for lo < hi {
+		var n int
+		if a.view != nil {
+			box := a.box(lo, hi)
+			packed := packedLike(&box, r.Src, run)
+			r.RunView(&box, &packed)
+			n = box.Len
 		} else {
-			walk.MoveBlock(&packed, part)
+			memory := a.run(lo, hi, r.Dst.Size)
+			n = len(memory) / r.Dst.Size
+			r.Run(memory, run[:n*r.Src.Size])
 		}
+		run = run[n*r.Src.Size:]
+		lo += n
 	}
-	if a.chunked != nil {
-		for at := lo; at < hi; {
-			part := a.chunked.Run(at, hi)
-			memory, packed := mem.BytesAt(part.Origin, part.Bytes()), run[(at-lo)*elem.Size:]
-			if inwards {
-				copy(memory, packed)
-			} else {
-				copy(packed, memory)
-			}
-			at += part.Len
-		}
-		return
-	}
-	whole := *a.view
-	whole.Permute(a.order)
-	for at := lo; at < hi; {
-		picks, n := NextBox(whole.Extents(), at, hi)
-		part := whole
-		part.Select(picks[:whole.Rank])
-		exchange(&part, at)
-		at += n
-	}
+}
+
+// box returns the view's largest box that starts at element lo and ends by hi, with
+// its axes in the file's order.
+func (a *Array) box(lo, hi int) mem.Desc {
+	box := *a.view
+	box.Permute(a.order)
+	picks, _ := NextBox(box.Extents(), lo, hi)
+	box.Select(picks[:box.Rank])
+	return box
+}
+
+// packedLike describes the start of a run of elements as a row-major view with the
+// extents of another.
+func packedLike(shape *mem.Desc, elem *mem.Type, run []byte) mem.Desc {
+	packed := *shape
+	packed.Elem = elem
+	packed = packed.Dense(mem.OrderOf(mem.Right, packed.Rank))
+	packed.Origin = mem.Start(run[:packed.Bytes()])
+	return packed
 }
 
 // NextBox returns the largest box of indices that starts at element lo of a

@@ -11,6 +11,7 @@ import (
 // order of fields and the size of int.
 type Rules struct {
 	Widen        bool // a number may become another that holds all its values
+	WidenBools   bool // and so may a bool, as 0 or 1
 	AllowMissing bool // a field that only the destination has keeps its value
 	AllowExtra   bool // a field that only the source has is dropped
 	// WidenHalves converts float16 values, for the formats that have them.
@@ -25,6 +26,9 @@ type Recoder struct {
 	// Verbatim is set if the bytes need no change.
 	Verbatim bool
 	narrows  bool // a 64-bit int becomes a 32-bit one
+	// writesAll and readsAll are set if the steps touch every byte of Dst, or of Src.
+	// Other bytes may be pointers or locks, so they never pass through a buffer.
+	writesAll, readsAll bool
 }
 
 // step translates count adjacent parts of each element.
@@ -55,7 +59,31 @@ func NewRecoder(dst, src *mem.Type, rules Rules) (*Recoder, error) {
 		return nil, fault.New(fault.ErrType, "the stored elements are %s, not %s%s", src, dst, why)
 	}
 	r.Verbatim = dst.Size == src.Size && isWhole(r.steps, dst.Size)
+	written, read := touched(r.steps)
+	r.writesAll = written == dst.Size
+	r.readsAll = read == src.Size
 	return r, nil
+}
+
+// touched returns how many bytes of an element the steps write and read.
+func touched(steps []step) (written, read int) {
+	for _, s := range steps {
+		switch s.action {
+		case keep:
+			written += s.dstSize
+			read += s.dstSize
+		case zero:
+			written += s.dstSize
+		case translate:
+			written += s.count * s.dstSize
+			read += s.count * s.srcSize
+		case repeat:
+			innerWritten, innerRead := touched(s.inner)
+			written += s.count * innerWritten
+			read += s.count * innerRead
+		}
+	}
+	return written, read
 }
 
 func isWhole(steps []step, size int) bool {
@@ -75,7 +103,7 @@ func (r *Recoder) plan(steps *[]step, dst, src *mem.Type, dstAt, srcAt int, rule
 		}
 		add(steps, s, dstAt, srcAt)
 		return why, ok
-	case dst.Kind.Size() == 0 || src.Kind.Size() == 0 || dst.Kind != src.Kind && (!rules.Widen || !widens(dst, src)):
+	case dst.Kind.Size() == 0 || src.Kind.Size() == 0 || dst.Kind != src.Kind && !rules.widens(dst, src):
 		return "", false
 	}
 	s := step{action: translate, count: 1, dstSwaps: swaps(dst), srcSwaps: swaps(src), widenHalves: rules.WidenHalves}
@@ -123,7 +151,7 @@ func (r *Recoder) planFields(steps *[]step, dst, src *mem.Type, dstAt, srcAt int
 // add appends a step, or lengthens the last if both keep neighbouring bytes.
 func add(steps *[]step, s step, dstAt, srcAt int) {
 	s.dstAt, s.srcAt = dstAt, srcAt
-	if s.dstSize == 0 || s.action == repeat && s.count == 0 {
+	if s.dstSize == 0 || s.action == repeat && (s.count == 0 || len(s.inner) == 0) {
 		return
 	}
 	if n := len(*steps); n > 0 && s.action == keep {
@@ -146,7 +174,10 @@ func partsOf(kind mem.Kind) (part mem.Kind, count int) {
 
 // widens reports whether src may be read as dst. That Check can tell whether a
 // stored int64 fits lets it be read as an int on every machine.
-func widens(dst, src *mem.Type) bool {
+func (rules Rules) widens(dst, src *mem.Type) bool {
+	if !rules.Widen || src.Kind == mem.Bool && !rules.WidenBools {
+		return false
+	}
 	checked := dst.Kind == mem.Int && src.Kind == mem.Int64 || dst.Kind == mem.Uint && src.Kind == mem.Uint64
 	return holds(dst.Number, src.Number) || checked && !src.BigEndian
 }

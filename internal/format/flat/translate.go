@@ -11,22 +11,68 @@ import (
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/kernel"
 	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/walk"
 )
 
 func swaps(t *mem.Type) bool { return t.Size > 1 && t.BigEndian != cpu.IsBigEndian }
 
-// Run translates the elements in src, for which dst has room.
+// Run translates the elements in src, for which dst has room. It touches only the
+// fields that both types have.
 func (r *Recoder) Run(dst, src []byte) {
-	// Each step passes over all elements of a batch, which stays in the cache.
-	batch := max(16<<10/max(r.Dst.Size, r.Src.Size), 1)
-	for done, n := 0, len(src)/r.Src.Size; done < n; done += batch {
-		count := min(batch, n-done)
-		to, from := dst[done*r.Dst.Size:][:count*r.Dst.Size], src[done*r.Src.Size:]
-		run(r.steps, column{mem.Start(to), r.Dst.Size}, column{mem.Start(from), r.Src.Size}, count)
+	if r.Verbatim {
+		copy(dst[:len(src)], src)
+		return
+	}
+	n := len(src) / r.Src.Size
+	r.runRow(column{mem.Start(dst[:n*r.Dst.Size]), r.Dst.Size}, column{mem.Start(src), r.Src.Size}, n)
+}
+
+// RunView is Run for two views with the same extents, none of them 0.
+func (r *Recoder) RunView(dst, src *mem.Desc) {
+	if r.Verbatim {
+		walk.MoveBlock(dst, src)
+		return
+	}
+	along := rowAxis(dst)
+	n := max(dst.Extent[along], 1) // a view of rank 0 is one row of one element
+	for row := range dst.Len / n {
+		r.runRow(rowOf(dst, along, row), rowOf(src, along, row), n)
 	}
 }
 
-// column is the same part of several elements, all inside the slices given to Run.
+// rowAxis returns the last axis that is long enough to pay for starting a row, or
+// else the longest.
+func rowAxis(view *mem.Desc) (best int) {
+	const longEnough = 32
+	for axis, n := range view.Extents() {
+		if n >= min(view.Extent[best], longEnough) {
+			best = axis
+		}
+	}
+	return best
+}
+
+// rowOf returns one of a view's rows along an axis, which lies in it by invariant 1.
+func rowOf(view *mem.Desc, along, row int) column {
+	offset := 0
+	for axis := view.Rank - 1; axis >= 0; axis-- {
+		if axis != along {
+			offset += row % view.Extent[axis] * view.Pitch[axis]
+			row /= view.Extent[axis]
+		}
+	}
+	return column{view.Origin, view.Pitch[along]}.plus(offset)
+}
+
+func (r *Recoder) runRow(dst, src column, n int) {
+	// Each step passes over all elements of a batch, which stays in the cache.
+	batch := max(16<<10/max(r.Dst.Size, r.Src.Size), 1)
+	for done := 0; done < n; done += batch {
+		run(r.steps, dst.plus(done*dst.pitch), src.plus(done*src.pitch), min(batch, n-done))
+	}
+}
+
+// column is the same part of several elements, all inside what Run or RunView was given.
 type column struct {
 	start unsafe.Pointer
 	pitch int

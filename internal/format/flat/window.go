@@ -2,7 +2,6 @@ package flat
 
 import (
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/walk"
 )
 
 // Window is a selection from an array in a file, and the memory that receives it.
@@ -54,37 +53,31 @@ func (w *Window) Needs(lo, hi int) bool {
 }
 
 // Take copies what is selected of elements lo to hi, given in their file form.
+// It writes only the fields that are stored.
 func (w *Window) Take(stored []byte, lo, hi int) error {
 	if err := w.Check(stored); err != nil {
 		return err
 	}
-	if !w.Verbatim {
-		buffer := GetBuffer()
-		defer buffer.Release()
-		memory := buffer.Hold((hi - lo) * w.Dst.Size)
-		clear(memory)
-		w.Run(memory, stored)
-		stored = memory
-	}
 	w.Each(stored, lo, hi, func(part *mem.Desc, place []mem.Pick) {
 		dst := w.dst
 		dst.Select(place)
-		walk.MoveBlock(&dst, part)
+		w.RunView(&dst, part)
 	})
 	return nil
 }
 
-// Each calls f for each box of what is selected of elements lo to hi, which need no
-// translation, with its place in the selection. Axes are in the file's order.
+// Each calls f for each box of what is selected of elements lo to hi, in their file
+// form, with its place in the selection. Axes are in the file's order.
 func (w *Window) Each(elements []byte, lo, hi int, f func(part *mem.Desc, place []mem.Pick)) {
 	rank := w.dst.Rank
 	w.parts(lo, hi, func(at int, picks *[3][mem.MaxRank]mem.Pick) {
 		part := w.dst
+		part.Elem = w.Src
 		for axis, box := range picks[0][:rank] {
 			part.Extent[axis] = box.Count
 		}
 		part = part.Dense(mem.OrderOf(mem.Right, rank))
-		part.Origin = mem.Start(elements[(at-lo)*w.Dst.Size:])
+		part.Origin = mem.Start(elements[(at-lo)*w.Src.Size:])
 		part.Select(picks[1][:rank])
 		f(&part, picks[2][:rank])
 	})

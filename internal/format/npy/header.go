@@ -23,7 +23,7 @@ const Magic = "\x93NUMPY"
 const maxHeaderBytes = 1 << 20
 
 // Rules is how stored elements may differ from those they are read as.
-var Rules = flat.Rules{Widen: true, WidenHalves: func(dst []float32, src []uint16) {
+var Rules = flat.Rules{Widen: true, WidenBools: true, WidenHalves: func(dst []float32, src []uint16) {
 	for i, bits := range src {
 		dst[i] = float16.Frombits(bits).Float32()
 	}

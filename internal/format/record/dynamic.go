@@ -127,7 +127,7 @@ func (r *Regrowth) Commit(c *mem.Chunked) {
 // cut keeps n elements, and zeroes the rest of their last chunk.
 func (r *Regrowth) cut(n int) {
 	if stale := r.next.Shrink(n); stale.Len > 0 {
-		clear(mem.BytesAt(stale.Origin, stale.Bytes()))
+		stale.Elem.Clear(stale.Origin, stale.Len)
 	}
 }
 

@@ -2,7 +2,9 @@ package record
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/flat"
@@ -38,8 +40,11 @@ func CodecFor(elem *mem.Type) (*Codec, error) {
 }
 
 func (c *Codec) init(elem *mem.Type) (err error) {
-	if elem.Pointers {
-		return fmt.Errorf("only bool, numbers, and arrays and structs of those can")
+	if !isNumeric(elem) {
+		return errors.New("only bool, numbers, and arrays and structs of those can")
+	}
+	if !holdsData(elem) {
+		return errors.New("no part of them holds data to store")
 	}
 	if elem.Size > MaxElemBytes {
 		return fmt.Errorf("they are larger than %d bytes", MaxElemBytes)
@@ -53,6 +58,22 @@ func (c *Codec) init(elem *mem.Type) (err error) {
 	}
 	c.unpack, err = flat.NewRecoder(elem, c.Stored, flat.Rules{})
 	return err
+}
+
+// isNumeric reports whether all the parts that t lists are made of numbers.
+func isNumeric(t *mem.Type) bool {
+	if t.Kind == mem.Array {
+		return isNumeric(t.Elem)
+	}
+	return t.Kind != mem.Opaque && !slices.ContainsFunc(t.Fields, func(f mem.Field) bool { return !isNumeric(f.Type) })
+}
+
+// holdsData reports whether the parts that t lists include a number.
+func holdsData(t *mem.Type) bool {
+	if t.Kind == mem.Array {
+		return t.Len > 0 && holdsData(t.Elem)
+	}
+	return t.Kind != mem.Struct || slices.ContainsFunc(t.Fields, func(f mem.Field) bool { return holdsData(f.Type) })
 }
 
 func appendType(b []byte, t *mem.Type) []byte {
