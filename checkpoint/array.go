@@ -32,7 +32,7 @@ const (
 )
 
 // nextArray starts the survey of a record. It returns nil at an error.
-func (l *loader) nextArray(b *binding, id int, rules *flat.Rules) (*array, *container.Record) {
+func (l *loader) nextArray(b *binding, id int) (*array, *container.Record) {
 	i := l.NextRecord()
 	if id == len(l.objects) {
 		l.addObject()
@@ -43,7 +43,7 @@ func (l *loader) nextArray(b *binding, id int, rules *flat.Rules) (*array, *cont
 	a, rec := &l.arrays[i], &l.file.Index[i]
 	if !l.applying {
 		var err error
-		if a.recoder, err = rec.Recoder(b.numbers, rules); err != nil {
+		if a.recoder, err = elementRecoder(l.file, rec, b.numbers.Go, l.fieldRules); err != nil {
 			l.Err = err
 			return nil, nil
 		}
@@ -57,7 +57,7 @@ func (l *loader) nextArray(b *binding, id int, rules *flat.Rules) (*array, *cont
 func (l *loader) view(b *binding, at unsafe.Pointer) {
 	l.Bytes(1)
 	id := l.NextObject()
-	a, rec := l.nextArray(b, id, nil)
+	a, rec := l.nextArray(b, id)
 	switch old := (*mem.Desc)(at); {
 	case a == nil:
 	case l.applying:
@@ -107,7 +107,7 @@ func sameOverlap(saved, view *mem.Desc) bool {
 func (l *loader) dynamic(b *binding, at unsafe.Pointer) {
 	chunk, limit := l.Growth()
 	id := l.NextObject()
-	a, rec := l.nextArray(b, id, nil)
+	a, rec := l.nextArray(b, id)
 	if a == nil {
 		return
 	}
@@ -128,7 +128,7 @@ func (l *loader) dynamic(b *binding, at unsafe.Pointer) {
 }
 
 func (l *loader) numberSlice(b *binding, id int, old sliceHeader) {
-	a, rec := l.nextArray(b, id, &l.fieldRules)
+	a, rec := l.nextArray(b, id)
 	if a == nil || l.applying || !l.isList(rec, rec.Len) {
 		return
 	}
@@ -139,7 +139,7 @@ func (l *loader) numberSlice(b *binding, id int, old sliceHeader) {
 
 func (l *loader) numberArray(b *binding, at unsafe.Pointer) {
 	l.Bytes(1)
-	a, rec := l.nextArray(b, -1, &l.fieldRules)
+	a, rec := l.nextArray(b, -1)
 	if a == nil || !l.isList(rec, b.len) {
 		return
 	}

@@ -250,7 +250,7 @@ func compareKeys(a, b reflect.Value) (order int) {
 
 // array appends a View, a Dynamic or a NumberArray.
 func (e *encoder) array(p *plan, at unsafe.Pointer) error {
-	source := container.Source{Elem: p.numbers}
+	source := container.Source{Elem: savedElement(p.numbers.Go)}
 	switch p.kind {
 	case container.View:
 		view, id := (*mem.Desc)(at), e.objects.anonymous()

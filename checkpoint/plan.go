@@ -114,11 +114,8 @@ func (p *plan) compileStruct() {
 	p.kind = container.Struct
 	whole := true // p.whole stays false meanwhile, which is right if a field leads back to it
 	for f := range p.typ.Fields() {
-		name := f.Name
-		if tag := f.Tag.Get("checkpoint"); tag != "" {
-			name = tag
-		}
-		if name == "-" || f.Name == "_" || isLock(f.Type) {
+		name, saved := savedName(f)
+		if !saved {
 			whole = false
 			continue
 		}
@@ -158,16 +155,6 @@ func hasNoRules(t reflect.Type) bool {
 		}
 	}
 	return true
-}
-
-func isLock(t reflect.Type) bool {
-	switch t {
-	case reflect.TypeFor[sync.Mutex](), reflect.TypeFor[sync.RWMutex](), reflect.TypeFor[sync.Cond](),
-		reflect.TypeFor[sync.WaitGroup](), reflect.TypeFor[sync.Locker]():
-		return true
-	}
-	kind := t.Kind()
-	return (kind == reflect.Pointer || kind == reflect.Array || kind == reflect.Slice) && t.Name() == "" && isLock(t.Elem())
 }
 
 type marshaller interface {

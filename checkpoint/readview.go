@@ -34,7 +34,7 @@ func (f *File) readView(view *mem.Desc, elem *mem.Type, name string, selectors [
 		return fault.New(fault.ErrType, "%s, a %s, holds no array", container.Describe(name), e.TypeName())
 	}
 	rec := &f.reader.Index[e.Record]
-	recoder, err := elementRecoder(f.reader, rec, elem, flat.Rules{})
+	recoder, err := elementRecoder(f.reader, rec, elem.Go, flat.Rules{})
 	if err != nil {
 		return container.In(name, err)
 	}
@@ -57,5 +57,6 @@ func (f *File) readView(view *mem.Desc, elem *mem.Type, name string, selectors [
 		return err
 	}
 	*view = window.Allocate()
+	view.Elem = elem // with the fields that are not saved
 	return f.reader.ReadWindow(e.Record, window)
 }
