@@ -49,14 +49,27 @@ func (f *File) readView(view *mem.Desc, elem *mem.Type, name string, selectors [
 		record.Allocate(view, recoder)
 		return f.reader.ReadInto(e.Record, flat.OfView(view, rec.Order(), recoder), &container.Meter{})
 	}
-	window, err := flat.NewWindow(view, rec.Order(), selectors, recoder)
-	if err != nil {
+	var picks [mem.MaxRank]mem.Pick
+	if err := view.Resolve(&picks, selectors); err != nil {
 		return container.In(name, err)
 	}
-	if err := budget.Spend(window.Bytes()); err != nil {
+	var counts [mem.MaxRank]int
+	for axis, pick := range picks[:view.Rank] {
+		counts[axis] = pick.Count
+	}
+	if err := view.SetExtents(counts[:view.Rank]); err != nil {
 		return err
 	}
-	*view = window.Allocate()
-	view.Elem = elem // with the fields that are not saved
-	return f.reader.ReadWindow(e.Record, window)
+	if err := budget.Spend(view.Bytes()); err != nil {
+		return err
+	}
+	*view = view.Dense(rec.Order())
+	view.Allocate()
+	target := container.Target{Array: flat.OfRun(view.Origin, recoder), Write: true}
+	var all [mem.MaxRank]mem.Pick
+	for axis, pick := range picks[:view.Rank] {
+		all[axis] = mem.Pick{Count: pick.Count, Step: 1, Drop: pick.Drop}
+	}
+	view.Select(all[:view.Rank])
+	return f.reader.ReadWindow(e.Record, &picks, target, false)
 }

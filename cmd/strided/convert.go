@@ -136,7 +136,7 @@ func (job *conversion) arrays(numpy bool) (arrays []*item, err error) {
 	if len(arrays) == 0 && (len(items) > 0 || strings.EqualFold(filepath.Ext(job.Out), ".npy")) {
 		return nil, errors.New(strings.Join(append([]string{"there is no array to convert"}, job.notes[:min(len(job.notes), 1)]...), "; "))
 	}
-	if r := job.checkpoint; r != nil && len(arrays) > 1 && (len(r.Shared) > 0 || slices.ContainsFunc(arrays, func(it *item) bool { return it.sameAs != "" })) {
+	if r := job.checkpoint; r != nil && len(arrays) > 1 && (len(r.Shared) > 0 || len(r.Excerpts) > 0 || slices.ContainsFunc(arrays, func(it *item) bool { return it.sameAs != "" })) {
 		job.notes = append(job.notes, "arrays that shared memory become separate copies")
 	}
 	return arrays, nil

@@ -143,16 +143,13 @@ func (s *selection) number(index []int) int {
 // scan reads the selection a block at a time. It calls f with the elements of each box
 // of it, and the box's place in the selection, both in the file's order of axes.
 func (s *selection) scan(p *progress, f func(elements []byte, place []mem.Pick)) (err error) {
-	window, err := flat.NewWindow(&s.shape, s.order, s.selectors, &flat.Recoder{Dst: s.elem, Src: s.elem, Verbatim: true})
-	if err != nil {
-		return err
-	}
+	window := flat.Whole(s.shape.Extents(), s.order).Select(&s.picks, s.order)
 	source, err := s.open()
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, source.Close()) }()
-	var block, packed flat.Buffer
+	var block flat.Buffer
 	for lo, size := 0, s.elem.Size; lo < s.shape.Len; lo += flat.BlockLen(size) {
 		hi := lo + min(flat.BlockLen(size), s.shape.Len-lo)
 		if p.add((hi - lo) * size); !window.Needs(lo, hi) {
@@ -162,9 +159,10 @@ func (s *selection) scan(p *progress, f func(elements []byte, place []mem.Pick))
 		if _, err := source.ReadAt(stored, int64(lo)*int64(size)); err != nil {
 			return err
 		}
-		window.Each(stored, lo, hi, func(part *mem.Desc, place []mem.Pick) {
-			elements := flat.OfView(part, mem.OrderOf(mem.Right, part.Rank), window.Recoder)
-			f(elements.Stored(0, part.Len, &packed), place)
+		_ = window.Each(stored, lo, hi, func(elements []byte, from, to int) error {
+			place, _ := flat.NextBox(window.Extents(), from, to)
+			f(elements, place[:s.shape.Rank])
+			return nil
 		})
 	}
 	return nil

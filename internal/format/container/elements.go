@@ -37,7 +37,7 @@ func (e *Elements) ReadAt(p []byte, offset int64) (int, error) {
 			return done, io.EOF
 		}
 		if err := e.load(rec, int(at/blockBytes)); err != nil {
-			return done, e.inRecord(e.record, err)
+			return done, err
 		}
 		done += copy(p[done:], e.held[at%blockBytes:])
 	}
@@ -50,14 +50,23 @@ func (e *Elements) load(rec *Record, k int) (err error) {
 	}
 	var sum uint32
 	e.at = -1
+	if rec.excerpt != nil {
+		lo, hi := rec.Block(k)
+		e.held = e.plain.Hold((hi - lo) * rec.ElemSize())
+		if err := e.collect(e.held, e.record, lo, hi); err != nil {
+			return err
+		}
+		e.at = k
+		return nil
+	}
 	if e.held, sum, err = e.block(rec, k, nil); err != nil {
-		return err
+		return e.inRecord(e.record, err)
 	}
 	if e.at = k; k != len(e.sums) {
 		return nil
 	}
 	if e.sums = append(e.sums, sum); k > 0 && k == rec.Blocks()-1 {
-		return e.checkTrailer(rec, e.sums)
+		return e.inRecord(e.record, e.checkTrailer(rec, e.sums))
 	}
 	return nil
 }

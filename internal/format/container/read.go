@@ -8,7 +8,7 @@ import (
 
 // Pass is one reading of some records.
 type Pass struct {
-	Meter  *Meter                // counts their payloads
+	Meter  *Meter                // counts their payloads, those of excerpts too
 	Skips  func(record int) bool // may be nil
 	Serial bool                  // an array's own elements overlap, so one thread must write them
 	// Target is called once for each record, from any thread.
@@ -41,13 +41,18 @@ func (r *Reader) ReadInto(i int, array flat.Array, meter *Meter) error {
 }
 
 // Read reads a range of records, from several threads. The arrays that are written
-// must not overlap each other.
+// must not overlap each other. An excerpt is read from the blocks of its host, in the
+// range or not, and only if its Target has a Recoder.
 func (r *Reader) Read(first, end int, pass Pass) error {
 	var pieces []piece
+	var excerpts []int
 	large, inRun := map[int]*largeRead{}, false
 	for i := first; i < end; i++ {
 		switch rec := &r.Index[i]; {
 		case pass.Skips != nil && pass.Skips(i):
+			inRun = false
+		case rec.excerpt != nil:
+			excerpts = append(excerpts, i)
 			inRun = false
 		case rec.Payload() <= smallBytes:
 			pieces, inRun = addSmall(pieces, i, int(rec.Stored()), inRun), true
@@ -58,11 +63,7 @@ func (r *Reader) Read(first, end int, pass Pass) error {
 			}
 		}
 	}
-	workers := flat.Threads()
-	if pass.Serial {
-		workers = 1
-	}
-	err := par.Each(len(pieces), workers, func(_, n int) error {
+	err := par.Each(len(pieces), threads(pass.Serial), func(_, n int) error {
 		b := r.newBlockReader()
 		defer b.release()
 		if read := large[pieces[n].first]; read != nil {
@@ -75,7 +76,17 @@ func (r *Reader) Read(first, end int, pass Pass) error {
 			err = r.inRecord(p.first, r.checkTrailer(rec, large[p.first].sums))
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return r.readExcerpts(excerpts, pass)
+}
+
+func threads(serial bool) int {
+	if serial {
+		return 1
+	}
+	return flat.Threads()
 }
 
 // largeRead is a record that is read in several pieces.
@@ -89,7 +100,7 @@ func (r *Reader) inRecord(i int, err error) error {
 	if err == nil {
 		return nil
 	}
-	return In(r.NameOfRecord(i), err)
+	return In(r.NameOfRecord(r.userOf(i)), err)
 }
 
 func (r *Reader) checkTrailer(rec *Record, sums []uint32) error {
@@ -133,7 +144,7 @@ func (b blockReader) readRun(p piece, target func(int) Target, meter *Meter) err
 		block := data[offset-start:]
 		plain, err := b.open(rec, 0, block[:size], block[size:])
 		if err == nil {
-			err = t.receive(plain, rec.Len)
+			err = t.receive(plain, 0, rec.Len)
 		}
 		if err != nil {
 			return b.inRecord(i, err)
@@ -199,31 +210,13 @@ func (b blockReader) open(rec *Record, k int, stored, sum []byte) ([]byte, error
 	return plain, decompress(plain, stored, rec.Compression())
 }
 
-func (t *Target) receive(plain []byte, n int) error {
+func (t *Target) receive(plain []byte, lo, hi int) error {
 	if t.Array.Recoder == nil {
 		return nil
 	}
 	if err := t.Array.Check(plain); err != nil || !t.Write {
 		return err
 	}
-	t.Array.Unpack(plain, 0, n)
+	t.Array.Unpack(plain, lo, hi)
 	return nil
-}
-
-// ReadWindow fills a window on a record from the blocks that it needs.
-func (r *Reader) ReadWindow(record int, w *flat.Window) error {
-	rec := &r.Index[record]
-	return par.Each(rec.Blocks(), flat.Threads(), func(_, k int) error {
-		lo, hi := rec.Block(k)
-		if !w.Needs(lo, hi) {
-			return nil
-		}
-		b := r.newBlockReader()
-		defer b.release()
-		plain, _, err := b.block(rec, k, nil)
-		if err == nil {
-			err = w.Take(plain, lo, hi)
-		}
-		return r.inRecord(record, err)
-	})
 }

@@ -7,6 +7,8 @@ import (
 	"hash/crc32"
 	"io"
 	"math"
+	"sync"
+	"sync/atomic"
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/record"
@@ -18,6 +20,9 @@ type Reader struct {
 	Index []Record
 	Size  int64
 	src   io.ReaderAt
+
+	recent atomic.Pointer[heldBlock] // the last that was read for a window
+	whole  sync.Map                  // hosts whose trailers are checked, as a set
 }
 
 // Record is where an array lies in the file.
@@ -25,6 +30,7 @@ type Record struct {
 	record.Header
 	body, end int64
 	blocks    []int64 // if compressed: where the length of each lies, and the end of the last
+	excerpt   *Excerpt
 }
 
 // Stored returns the bytes that the record takes in the file.
@@ -93,6 +99,10 @@ func Open(src io.ReaderAt, size int64, budget *Budget) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.checkExcerptList(); err != nil {
+		return nil, err
+	}
+	s.excerpts = r.Excerpts
 	const indexBytes = 96 // for each record, beside its header
 	records := int(min(int64(r.Records), size/record.PrefixBytes))
 	if err := budget.Spend(records * indexBytes); err != nil {
@@ -106,6 +116,11 @@ func Open(src io.ReaderAt, size int64, budget *Budget) (*Reader, error) {
 			return nil, r.inRecord(i, err)
 		}
 		chain.Add(sum)
+	}
+	for _, e := range r.Excerpts {
+		if err := r.checkExcerpt(e.Record); err != nil {
+			return nil, r.inRecord(e.Record, err)
+		}
 	}
 	stored, err := s.take(record.SumBytes)
 	if err != nil {
@@ -169,7 +184,8 @@ type scanner struct {
 	offset   int64
 	window   []byte
 	windowAt int64
-	headers  []byte // room for copies
+	headers  []byte    // room for copies
+	excerpts []Excerpt // those still to come
 }
 
 // peek returns the next n bytes, or as many as there are.
@@ -240,6 +256,9 @@ func (s *scanner) record(salt uint32) (sum uint32, err error) {
 	}
 	r := Record{Header: h, body: s.offset}
 	switch {
+	case len(s.excerpts) > 0 && s.excerpts[0].Record == len(s.Index):
+		r.excerpt = &s.excerpts[0]
+		s.excerpts = s.excerpts[1:]
 	case h.Compression() != 0:
 		err = s.compressedBlocks(&r)
 	case int64(h.BodySize()) > s.Size-s.offset:
@@ -249,7 +268,7 @@ func (s *scanner) record(salt uint32) (sum uint32, err error) {
 	}
 	r.end = s.offset
 	s.Index = append(s.Index, r)
-	if err != nil || h.Len == 0 {
+	if err != nil || r.end == r.body {
 		return h.Sum(), err
 	}
 	s.offset -= record.SumBytes

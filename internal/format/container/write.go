@@ -28,6 +28,29 @@ type Source struct {
 	// Fetch, if not nil, returns a range of elements in their file form, in place
 	// of the memory above. It may use the buffer.
 	Fetch func(lo, hi int, buffer *flat.Buffer) ([]byte, error)
+
+	excerpt bool
+}
+
+// sizes returns those of the record's header and of the rest, without compression.
+func (s *Source) sizes() (head, body int, err error) {
+	codec, err := record.CodecFor(s.Elem)
+	if err != nil {
+		return 0, 0, err
+	}
+	if s.View != nil {
+		return codec.Sizes(s.View.Rank, s.View.Label, s.Len)
+	}
+	return codec.Sizes(1, "", s.Len)
+}
+
+// stored returns the number and the size of the elements in the record's own blocks.
+func (s *Source) stored() (n, size int) {
+	codec, _ := record.CodecFor(s.Elem) // which Add has checked
+	if s.excerpt {
+		return 0, codec.Stored.Size
+	}
+	return s.Len, codec.Stored.Size
 }
 
 // begin appends the source's header.
@@ -52,49 +75,54 @@ type Contents struct {
 
 	sources []Source
 	pieces  []piece
-	inRun   bool // the last piece is of small records
 	bytes   int64
 	schema  []byte
 }
 
 // Add appends the next record.
 func (c *Contents) Add(s Source) error {
-	codec, err := record.CodecFor(s.Elem)
-	if err != nil {
+	if _, _, err := s.sizes(); err != nil {
 		return err
 	}
 	if c.Records == MaxItems {
 		return fault.New(fault.ErrLimit, "a checkpoint holds at most %d arrays", MaxItems)
-	}
-	rank, label := 1, ""
-	if s.View != nil {
-		rank, label = s.View.Rank, s.View.Label
-	}
-	head, body, err := codec.Sizes(rank, label, s.Len)
-	if err != nil {
-		return err
-	}
-	if small := head+body <= smallBytes; small {
-		c.pieces, c.inRun = addSmall(c.pieces, c.Records, head+body, c.inRun), true
-	} else {
-		blocks := max(mem.CeilDiv(s.Len, flat.BlockLen(codec.Stored.Size)), 1)
-		for k := range blocks {
-			lo, hi := par.Share(head+body, blocks, k)
-			c.pieces = append(c.pieces, piece{c.Records, c.Records + 1, k, 1, hi - lo})
-		}
-		c.inRun = false
 	}
 	if len(c.sources) == cap(c.sources) {
 		c.sources = slices.Grow(c.sources, len(c.sources)+1)
 	}
 	c.sources = append(c.sources, s)
 	c.Records++
-	c.bytes += int64(head + body)
 	return nil
 }
 
-// Seal ends the changes to c.
+// Seal ends the changes to c, and plans the file. The elements of the sources that
+// Excerpts lists are never read.
 func (c *Contents) Seal() (err error) {
+	for _, e := range c.Excerpts {
+		if e.Record >= 0 && e.Record < len(c.sources) {
+			c.sources[e.Record].excerpt = true
+		}
+	}
+	c.pieces, c.bytes = nil, 0
+	inRun := false
+	for i := range c.sources {
+		head, body, _ := c.sources[i].sizes() // which Add has checked
+		if c.sources[i].excerpt {
+			body = 0
+		}
+		c.bytes += int64(head + body)
+		if head+body <= smallBytes {
+			c.pieces, inRun = addSmall(c.pieces, i, head+body, inRun), true
+			continue
+		}
+		n, size := c.sources[i].stored()
+		blocks := max(mem.CeilDiv(n, flat.BlockLen(size)), 1)
+		for k := range blocks {
+			lo, hi := par.Share(head+body, blocks, k)
+			c.pieces = append(c.pieces, piece{i, i + 1, k, 1, hi - lo})
+		}
+		inRun = false
+	}
 	c.schema, err = cbor.Marshal(&c.Manifest)
 	return err
 }
@@ -114,8 +142,8 @@ func (s *Snapshot) Release() { s.memory = nil }
 func (c *Contents) Detach(room *Snapshot) {
 	copies, total := make([][]byte, len(c.sources)), 0
 	payload := func(s *Source) int {
-		codec, _ := record.CodecFor(s.Elem)
-		return s.Len * codec.Stored.Size
+		n, size := s.stored()
+		return n * size
 	}
 	for i := range c.sources {
 		total = mem.Add(total, payload(&c.sources[i]))
@@ -132,7 +160,7 @@ func (c *Contents) Detach(room *Snapshot) {
 		var head []byte
 		for p, i := c.pieces[n], c.pieces[n].first; i < p.end; i++ {
 			var out record.Output
-			if head, out, _ = c.sources[i].begin(head[:0], record.Options{}); out.Len > 0 {
+			if head, out, _ = c.sources[i].begin(head[:0], record.Options{}); len(copies[i]) > 0 {
 				lo, hi := out.Block(p.block)
 				out.Array.Pack(copies[i][lo*out.ElemSize():hi*out.ElemSize()], lo, hi)
 			}
@@ -203,7 +231,7 @@ func (w *writer) prepare(s *slot, p piece) error {
 	s.head, s.body, s.sums = s.head[:0], nil, s.sums[:0]
 	for i := p.first; i < p.end; i++ {
 		source, options := &w.sources[i], record.Options{Salt: w.salt + uint32(i)}
-		if codec, _ := record.CodecFor(source.Elem); w.compress && source.Len*codec.Stored.Size >= minCompressed {
+		if codec, _ := record.CodecFor(source.Elem); w.compress && !source.excerpt && source.Len*codec.Stored.Size >= minCompressed {
 			options.Compression = shuffleWidth(codec.Stored)
 		}
 		header, out, err := source.begin(s.header[:0], options)
@@ -213,7 +241,7 @@ func (w *writer) prepare(s *slot, p piece) error {
 		if p.block == 0 {
 			s.head = append(s.head, header...)
 		}
-		if out.Len == 0 {
+		if out.Len == 0 || source.excerpt {
 			s.sums = append(s.sums, out.Sum())
 			continue
 		}

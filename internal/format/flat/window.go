@@ -1,108 +1,168 @@
 package flat
 
 import (
+	"slices"
+
 	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/walk"
 )
 
-// Window is a selection from an array in a file, and the memory that receives it.
+// Window is an array whose elements lie in a stored sequence: the one at an index
+// is number first + Σ index[d]·step[d] of that. The window numbers its own elements
+// too, from 0 and with the last axis fastest.
 type Window struct {
-	*Recoder
-	order   mem.Order
-	extents [mem.MaxRank]int
-	picks   [mem.MaxRank]mem.Pick
-	dst     mem.Desc // with dropped axes put back; like the rest, in the file's order
+	first, rank  int
+	extent, step [mem.MaxRank]int
 }
 
-// NewWindow plans to read what selectors pick from an array of the given shape,
-// whose elements are stored in the given order.
-func NewWindow(shape *mem.Desc, order mem.Order, selectors []mem.Selector, r *Recoder) (*Window, error) {
-	var picks [mem.MaxRank]mem.Pick
-	if err := shape.Resolve(&picks, selectors); err != nil {
-		return nil, err
+// NewWindow returns the window with a step for each extent, and its axes in the
+// given order. ok is false if an element would lie outside a sequence of n.
+func NewWindow(first int, extents, steps []int, order mem.Order, n int) (w Window, ok bool) {
+	if len(steps) != len(extents) {
+		return w, false
 	}
-	w := &Window{Recoder: r, order: order, dst: mem.Desc{Elem: r.Dst, Label: shape.Label}}
-	var counts [mem.MaxRank]int
-	for i, axis := range order[:shape.Rank] {
-		w.extents[i], w.picks[i], counts[axis] = shape.Extent[axis], picks[axis], picks[axis].Count
+	w = Window{first: first, rank: len(extents)}
+	below, above := 0, 0
+	for i, axis := range order[:w.rank] {
+		w.extent[i] = extents[axis]
+		if extents[axis] <= 1 {
+			continue
+		}
+		w.step[i] = steps[axis]
+		reach := mem.Mul(mem.Abs(steps[axis]), extents[axis]-1)
+		if steps[axis] < 0 {
+			below = mem.Add(below, reach)
+		} else {
+			above = mem.Add(above, reach)
+		}
 	}
-	return w, w.dst.SetExtents(counts[:shape.Rank])
+	inside := below >= 0 && below <= first && above >= 0 && above < n-first
+	return w, inside || slices.Contains(extents, 0)
 }
 
-// Bytes returns the memory that Allocate takes.
-func (w *Window) Bytes() int { return w.dst.Bytes() }
-
-// Allocate returns the view that Take will fill, without gaps and in the file's order.
-func (w *Window) Allocate() mem.Desc {
-	w.dst = w.dst.Dense(w.order)
-	w.dst.Allocate()
-	var whole [mem.MaxRank]mem.Pick
-	for i, axis := range w.order[:w.dst.Rank] {
-		whole[axis] = mem.Pick{Count: w.picks[i].Count, Step: 1, Drop: w.picks[i].Drop}
+// Whole returns the window on all of an array that is stored in the given order.
+func Whole(extents []int, order mem.Order) Window {
+	w := Window{rank: len(extents)}
+	step := 1
+	for i, axis := range slices.Backward(order[:w.rank]) {
+		w.extent[i], w.step[i] = extents[axis], step
+		step *= extents[axis]
 	}
-	view := w.dst
-	view.Select(whole[:view.Rank])
-	w.dst.Permute(w.order)
-	return view
+	return w
 }
 
-// Needs reports whether any of the file's elements lo to hi is selected.
+// Extents returns the extents, in the window's order of axes.
+func (w *Window) Extents() []int { return w.extent[:w.rank] }
+
+// Select returns a part of the window, in which dropped axes keep one index. The
+// pick for the window's axis i is picks[order[i]], and must be in range.
+func (w Window) Select(picks *[mem.MaxRank]mem.Pick, order mem.Order) Window {
+	for i, axis := range order[:w.rank] {
+		pick := picks[axis]
+		w.first += pick.First * w.step[i]
+		w.extent[i] = pick.Count
+		if pick.Count > 1 {
+			w.step[i] *= pick.Step
+		}
+	}
+	return w
+}
+
+// Len returns the number of elements.
+func (w *Window) Len() int {
+	n := 1
+	for _, extent := range w.Extents() {
+		n *= extent
+	}
+	return n
+}
+
+// Bounds returns the shortest range of the sequence that holds all the elements.
+func (w *Window) Bounds() (lo, hi int) {
+	lo, hi = w.first, w.first+1
+	for axis, extent := range w.Extents() {
+		if extent == 0 {
+			return 0, 0
+		}
+		reach := (extent - 1) * w.step[axis]
+		lo += min(reach, 0)
+		hi += max(reach, 0)
+	}
+	return lo, hi
+}
+
+// Needs reports whether the window has any of the sequence's elements lo to hi.
 func (w *Window) Needs(lo, hi int) bool {
-	needed := false
-	w.parts(lo, hi, func(int, *[3][mem.MaxRank]mem.Pick) { needed = true })
-	return needed
+	return !w.boxes(0, lo, hi, w.Len(), func(Window, int) bool { return false })
 }
 
-// Take copies what is selected of elements lo to hi, given in their file form.
-// It writes only the fields that are stored.
-func (w *Window) Take(stored []byte, lo, hi int) error {
-	if err := w.Check(stored); err != nil {
-		return err
+// Each passes f all that the window has of the sequence's elements lo to hi, which
+// stored holds. f gets them without gaps, at most a block at a time, with the range
+// of their numbers in the window. Each such range is one box, as NextBox finds it.
+func (w *Window) Each(stored []byte, lo, hi int, f func(elements []byte, from, to int) error) (err error) {
+	size := len(stored) / (hi - lo)
+	buffer := GetBuffer()
+	defer buffer.Release()
+	w.boxes(0, lo, hi, BlockLen(size), func(box Window, from int) bool {
+		box.first -= lo
+		err = f(box.collect(stored, size, buffer), from, from+box.Len())
+		return err == nil
+	})
+	return err
+}
+
+// boxes halves the window, whose first element has the number from, until each part
+// lies within the sequence's elements lo to hi or apart from them. It yields the
+// former, with at most most elements each, and returns false if yield does.
+func (w *Window) boxes(from, lo, hi, most int, yield func(box Window, from int) bool) bool {
+	switch low, high := w.Bounds(); {
+	case high <= lo || hi <= low:
+		return true
+	case lo <= low && high <= hi && w.Len() <= most:
+		return yield(*w, from)
 	}
-	w.Each(stored, lo, hi, func(part *mem.Desc, place []mem.Pick) {
-		dst := w.dst
-		dst.Select(place)
-		w.RunView(&dst, part)
-	})
-	return nil
+	axis := slices.IndexFunc(w.Extents(), func(extent int) bool { return extent > 1 })
+	front, back := *w, *w
+	front.extent[axis] /= 2
+	back.extent[axis] -= front.extent[axis]
+	back.first += front.extent[axis] * w.step[axis]
+	return front.boxes(from, lo, hi, most, yield) && back.boxes(from+front.Len(), lo, hi, most, yield)
 }
 
-// Each calls f for each box of what is selected of elements lo to hi, in their file
-// form, with its place in the selection. Axes are in the file's order.
-func (w *Window) Each(elements []byte, lo, hi int, f func(part *mem.Desc, place []mem.Pick)) {
-	rank := w.dst.Rank
-	w.parts(lo, hi, func(at int, picks *[3][mem.MaxRank]mem.Pick) {
-		part := w.dst
-		part.Elem = w.Src
-		for axis, box := range picks[0][:rank] {
-			part.Extent[axis] = box.Count
-		}
-		part = part.Dense(mem.OrderOf(mem.Right, rank))
-		part.Origin = mem.Start(elements[(at-lo)*w.Src.Size:])
-		part.Select(picks[1][:rank])
-		f(&part, picks[2][:rank])
-	})
-}
+var byteType = mem.Scalar(mem.Uint8)
 
-// parts calls f for each box of elements lo to hi that meets the selection. It
-// passes the box's first element and three lists of picks: the box in the file,
-// the selected part in the box, and that part in the destination.
-func (w *Window) parts(lo, hi int, f func(at int, picks *[3][mem.MaxRank]mem.Pick)) {
-	var picks [3][mem.MaxRank]mem.Pick
-	var n int
-	for at := lo; at < hi; at += n {
-		picks[0], n = NextBox(w.extents[:w.dst.Rank], at, hi)
-		meets := true
-		for axis, box := range picks[0][:w.dst.Rank] {
-			want := w.picks[axis]
-			before := func(index int) int { return min(mem.CeilDiv(max(index-want.First, 0), want.Step), want.Count) }
-			first := before(box.First)
-			count := before(box.First+box.Count) - first
-			meets = meets && count > 0
-			picks[1][axis] = mem.Pick{First: want.First + first*want.Step - box.First, Count: count, Step: want.Step}
-			picks[2][axis] = mem.Pick{First: first, Count: count, Step: 1}
-		}
-		if meets {
-			f(at, &picks)
+// collect returns the window's elements of a sequence: a part of it if they follow
+// each other there, and otherwise a copy in the buffer.
+func (w *Window) collect(sequence []byte, size int, buffer *Buffer) []byte {
+	lo, hi := w.Bounds()
+	span := sequence[lo*size : hi*size] // which proves that the view below is in bounds
+	if w.isRun() {
+		return span
+	}
+	view := mem.Desc{Origin: mem.Start(sequence[w.first*size:]), Elem: mem.ArrayOf(size, byteType), Rank: w.rank, Extent: w.extent, MayRepeat: true}
+	for axis, extent := range w.Extents() {
+		if extent > 1 {
+			view.Pitch[axis] = w.step[axis] * size
 		}
 	}
+	view.Derive(0)
+	elements := buffer.Hold(view.Bytes())
+	packed := view.Dense(mem.OrderOf(mem.Right, w.rank))
+	packed.Origin = mem.Start(elements)
+	walk.MoveBlock(&packed, &view)
+	return elements
 }
+
+func (w *Window) isRun() bool {
+	next := 1
+	for axis, extent := range slices.Backward(w.Extents()) {
+		if extent > 1 && w.step[axis] != next {
+			return false
+		}
+		next *= extent
+	}
+	return true
+}
+
+// Fallible reports whether Check can fail.
+func (r *Recoder) Fallible() bool { return r.narrows }

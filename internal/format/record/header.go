@@ -226,6 +226,11 @@ func (h Header) label() []byte {
 	return h.raw[atExtents+17*h.Rank()+h.number(atTypeLen):][:h.number(atLabelLen)]
 }
 
+// SameType reports whether two records have one type of elements.
+func (h Header) SameType(other Header) bool {
+	return h.ElemSize() == other.ElemSize() && bytes.Equal(h.descriptor(), other.descriptor())
+}
+
 // Type returns the type of the stored elements.
 func (h Header) Type() (*mem.Type, error) {
 	t, err := parseType(h.descriptor())

@@ -24,8 +24,13 @@ func (h Header) Fits(view *mem.Desc) error {
 	if h.IsZeroView() {
 		return fault.New(fault.ErrExtents, "the zero View is stored, which cannot fill %s", view.Describe())
 	}
+	return fault.New(fault.ErrExtents, "extents %s are stored, which cannot fill %s", mem.List(h.Extents()), view.Describe())
+}
+
+// Extents returns the stored extents.
+func (h Header) Extents() []int {
 	extents := h.extents()
-	return fault.New(fault.ErrExtents, "extents %s are stored, which cannot fill %s", mem.List(extents[:h.Rank()]), view.Describe())
+	return extents[:h.Rank()]
 }
 
 func (h Header) extents() (extents [mem.MaxRank]int) {
