@@ -312,7 +312,7 @@ func (l *loader) fields(b *binding, at unsafe.Pointer, depth int) {
 func (l *loader) skip(storedType, depth int) {
 	w := container.Walker{Cursor: &l.Cursor, Visit: func(v *container.Value) {
 		if v.Object == len(l.objects) && l.addObject() {
-			l.dropped[v.Object] = droppedObject{v.Start, v.Type}
+			l.dropped[v.Object] = droppedObject{v.Position, v.Type}
 		}
 	}}
 	w.Walk(storedType, depth)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/strided/strided/internal/format/container"
@@ -49,10 +50,12 @@ func itemOf(r *container.Reader, e *container.Entry) *item {
 		it.text, it.array = string(container.AppendScalar(nil, kind.Scalar(), e.Data)), scalarArray(kind.Scalar(), e.Data)
 	case kind == container.String:
 		it.text = strconv.Quote(string(e.Data))
-	case kind == container.Binary && e.Type.Name == "Time" && moment.UnmarshalBinary(e.Data) == nil:
-		it.text = moment.Format(time.RFC3339Nano)
-	case kind == container.Binary:
+	case (kind == container.Time || kind == container.Binary && e.Type.Name == "Time") && moment.UnmarshalBinary(e.Data) == nil:
+		it.text = strings.TrimSpace(moment.Format(time.RFC3339Nano) + " " + mem.Printable(e.Zone.Name))
+	case kind == container.Time || kind == container.Binary:
 		it.text = fmt.Sprintf("%#x", e.Data)
+	case e.Part != nil:
+		it.text = fmt.Sprintf("the same as %s[%d:%d]", mem.Printable(e.SameAs), e.Part.First, e.Part.First+e.Len)
 	case e.Repeat:
 		it.text = "the same as " + it.sameAs
 	default:

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/mem"
 )
 
 // A pointer, slice or map starts with one of these tags, or with FirstRepeat plus
@@ -21,6 +20,28 @@ const (
 
 // Position is a place in the values.
 type Position struct{ Offset, Records, Objects int }
+
+// Place is where a value starts, with all that is needed to read it from there.
+type Place struct {
+	Position
+	Type, Depth int
+}
+
+// Zone is the time zone of a Time.
+type Zone struct {
+	Rule ZoneRule
+	Name string
+}
+
+// ZoneRule says how a zone is found again.
+type ZoneRule uint8
+
+// The rules of zones.
+const (
+	OwnZone   ZoneRule = iota // UTC or the local one, which the time's own bytes tell
+	FixedZone                 // the offset in those bytes, under the name
+	NamedZone                 // that of the name in the IANA database
+)
 
 // Cursor reads the values of a manifest. After an error it returns zeros.
 type Cursor struct {
@@ -100,6 +121,29 @@ func (c *Cursor) NextRecord() int {
 	return c.Position.Records - 1
 }
 
+// Spare reads how far the capacity of a new slice passes its length. Version 1 did
+// not store that.
+func (c *Cursor) Spare() int {
+	if c.Version == 1 {
+		return 0
+	}
+	return int(min(c.Number(math.MaxInt64), math.MaxInt))
+}
+
+// Length reads that of a new Slice, and returns the Part that it is, if any. The
+// elements follow unless it is one.
+func (c *Cursor) Length(object int) (int, *Part) {
+	if part := c.PartOf(object); part != nil {
+		return int(c.Number(uint64(len(c.Values)))), part
+	}
+	return c.Count(), nil
+}
+
+// Zone reads what follows the bytes of a Time.
+func (c *Cursor) Zone() Zone {
+	return Zone{ZoneRule(c.Number(uint64(NamedZone))), string(c.Text())}
+}
+
 // Concrete reads the start of an interface: the type that it holds, or -1 if nil.
 func (c *Cursor) Concrete() int { return int(c.Number(uint64(len(c.Types)))) - 1 }
 
@@ -124,126 +168,4 @@ func (c *Cursor) Finish() error {
 		c.Fail(fault.ErrFormat, "the file has values or arrays that belong to nothing")
 	}
 	return c.Err
-}
-
-// Value is what a Walker finds.
-type Value struct {
-	Type    int
-	Start   Position
-	Depth   int
-	Name    []byte // valid during the call
-	Object  int    // its number, or -1
-	Repeats bool   // it is the same as that earlier object
-	Nil     bool
-	Record  int    // that holds its elements, or -1
-	Len     int    // of a Slice or Map
-	Data    []byte // of a scalar, String or Binary
-}
-
-// Walker passes over values by their stored types.
-type Walker struct {
-	*Cursor
-	// Visit is called for each value once its start is read, before its parts.
-	// The parts of map keys are visited under the map's name.
-	Visit func(v *Value)
-	Names bool // whether to keep track of them
-	InKey bool
-	name  []byte
-	value Value
-}
-
-// Walk passes over one value.
-func (w *Walker) Walk(storedType, depth int) {
-	if w.Err != nil {
-		return
-	}
-	t := &w.Types[storedType]
-	concrete := w.begin(t, storedType, depth)
-	w.Visit(&w.value)
-	if w.value.Nil || w.value.Repeats || !w.Enter(depth) {
-		return
-	}
-	parent := len(w.name)
-	switch n := w.value.Len; t.Kind {
-	case Pointer:
-		w.Walk(t.Elem, depth+1)
-	case Interface:
-		w.Walk(concrete, depth+1)
-	case Struct:
-		for i := 0; i < len(t.Fields) && w.Err == nil; i++ {
-			if w.Names {
-				w.name = AppendField(w.name[:parent], t.Fields[i].Name)
-			}
-			w.Walk(t.Fields[i].Type, depth+1)
-		}
-	case Array, Slice, Map:
-		for i := 0; i < n && w.Err == nil; i++ {
-			w.name = w.name[:parent]
-			if t.Kind == Map {
-				w.walkKey(t.Key, i, depth+1)
-			} else if w.Names {
-				w.name = appendIndex(w.name, "", i)
-			}
-			w.Walk(t.Elem, depth+1)
-		}
-	}
-	w.name = w.name[:parent]
-}
-
-// begin reads what a value has before its parts.
-func (w *Walker) begin(t *Type, storedType, depth int) (concrete int) {
-	w.value = Value{Type: storedType, Start: w.Position, Depth: depth, Name: w.name, Object: -1, Record: -1, Len: t.Len}
-	v := &w.value
-	switch t.Kind {
-	case Unsupported:
-		w.Fail(fault.ErrFormat, "the manifest has a value of a type that has none")
-	case String, Binary:
-		v.Data = w.Text()
-	case Struct, Array:
-		if len(t.Fields) == 0 && t.Kind == Struct || t.Len == 0 && t.Kind == Array {
-			w.Bytes(1)
-		}
-	case Interface:
-		concrete = w.Concrete()
-		v.Nil = concrete < 0
-	case Pointer, Slice, Map, NumberSlice:
-		tag, object := w.Reference()
-		if v.Nil, v.Repeats = tag == Nil, tag == FirstRepeat; !v.Nil {
-			v.Object = object
-		}
-		if tag == New && t.Kind == NumberSlice {
-			v.Record = w.NextRecord()
-		} else if tag == New && t.Kind != Pointer {
-			v.Len = w.Count()
-		}
-	case View:
-		w.Bytes(1)
-		v.Object, v.Record = w.NextObject(), w.NextRecord()
-	case Dynamic:
-		w.Growth()
-		v.Object, v.Record = w.NextObject(), w.NextRecord()
-	case NumberArray:
-		w.Bytes(1)
-		v.Record = w.NextRecord()
-	default:
-		v.Data = w.Bytes(t.Kind.Scalar().Size())
-	}
-	return concrete
-}
-
-func (w *Walker) walkKey(storedType, i, depth int) {
-	inKey := w.InKey
-	w.InKey = true
-	w.Walk(storedType, depth)
-	if w.InKey = inKey; !w.Names {
-		return
-	}
-	switch kind := w.Types[storedType].Kind; {
-	case kind == String:
-		w.name = appendKey(w.name, string(w.value.Data))
-	case kind.Scalar() != mem.Opaque && w.Err == nil:
-		w.name = append(AppendScalar(append(w.name, '['), kind.Scalar(), w.value.Data), ']')
-	default:
-		w.name = appendIndex(w.name, "#", i)
-	}
 }

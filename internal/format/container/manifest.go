@@ -11,8 +11,10 @@
 package container
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -45,7 +47,9 @@ type Manifest struct {
 	// elements of excerpts.
 	Pools      int        `cbor:"pools,omitempty"`
 	Excerpts   []Excerpt  `cbor:"excerpts,omitempty"` // by rising record
-	ObjectHint int        `cbor:"objects,omitempty"`  // their number, to save a reader time
+	Parts      []Part     `cbor:"parts,omitempty"`    // by rising object
+	Repeats    int        `cbor:"repeats,omitempty"`  // the references to earlier objects; not counted in version 1
+	ObjectHint int        `cbor:"objects,omitempty"`
 	Shared     [][]Member `cbor:"shared,omitempty"`
 	Values     []byte     `cbor:"-"`
 }
@@ -58,6 +62,23 @@ type Excerpt struct {
 	Record, Host int
 	First        int
 	Steps        []int
+}
+
+// Part is a Slice that has a length but no elements among the values, since they are
+// those of another, from number First on. The host has the same element type, and is
+// no Part.
+type Part struct {
+	_                   struct{} `cbor:",toarray"`
+	Object, Host, First int
+}
+
+// PartOf returns the Part that an object is, or nil.
+func (m *Manifest) PartOf(object int) *Part {
+	i, found := slices.BinarySearchFunc(m.Parts, object, func(p Part, object int) int { return cmp.Compare(p.Object, object) })
+	if !found {
+		return nil
+	}
+	return &m.Parts[i]
 }
 
 // Kind says how a value is encoded. The scalars have the values of mem.Kind.
@@ -79,6 +100,9 @@ const (
 	Dynamic
 	NumberSlice
 	NumberArray
+	// These came with version 2.
+	Time
+	Error // an Interface with the text of its error
 	kindsEnd
 )
 
@@ -98,6 +122,11 @@ type Type struct {
 	Key    int     `cbor:"key,omitempty"`
 	Elem   int     `cbor:"elem,omitempty"`
 	Fields []Field `cbor:"fields,omitempty"`
+	// Package is the import path of the last type in Name, for the state and for what
+	// interfaces hold.
+	Package string `cbor:"package,omitempty"`
+	// ElemSize is that in the writer's memory, for pointers and slices that share it.
+	ElemSize int `cbor:"elemSize,omitempty"`
 }
 
 // Field is a part of a Struct.
@@ -111,10 +140,9 @@ type Field struct {
 type Member struct {
 	_      struct{} `cbor:",toarray"`
 	Object int
-	Chunk  int // of a Dynamic
-	Offset int // of its lowest byte in the block
-	// Cover is 1 plus the object whose values include all of this one's, or else 0.
-	Cover  int
+	Chunk  int    // of a Dynamic
+	Offset int    // of its lowest byte in the block
+	Cover  int    // a hint that only version 1 gave
 	Layout uint32 // a checksum of how its elements lay in memory
 }
 
@@ -149,6 +177,6 @@ func (k Kind) String() string {
 	}
 	return [...]string{
 		"nothing", "a string", "with its own marshalling", "a struct", "an array", "a slice", "a map", "a pointer", "an interface",
-		"a view", "a Dynamic", "a slice of numbers", "an array of numbers",
+		"a view", "a Dynamic", "a slice of numbers", "an array of numbers", "a time", "an error",
 	}[k-Unsupported]
 }

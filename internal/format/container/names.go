@@ -78,7 +78,7 @@ var errFound = errors.New("found")
 // NameAt returns the name of the value that starts at an offset and a depth.
 func (m *Manifest) NameAt(offset, depth int) string {
 	return m.find(func(v *Value) (bool, bool) {
-		return v.Start.Offset == offset, v.Start.Offset > offset || v.Start.Offset == offset && v.Depth >= depth
+		return v.Offset == offset, v.Offset > offset || v.Offset == offset && v.Depth >= depth
 	})
 }
 
@@ -90,6 +90,15 @@ func (m *Manifest) NameOfObject(object int) string {
 // NameOfRecord returns the name of the value that a record belongs to.
 func (m *Manifest) NameOfRecord(record int) string {
 	return m.find(func(v *Value) (bool, bool) { return v.Record == record, v.Record == record })
+}
+
+// PlaceOf returns where the outermost value with a name starts.
+func (m *Manifest) PlaceOf(name string) (place Place, found bool) {
+	m.find(func(v *Value) (bool, bool) {
+		place, found = v.Place, string(v.Name) == name && !v.InKey
+		return false, found
+	})
+	return place, found
 }
 
 // Describe spells a name for a message.
