@@ -16,7 +16,7 @@ func TestImportsStaySmall(t *testing.T) {
 	const root = `github.com/strided/strided|golang.org/x/(exp|sys)`
 	for pkg, allowed := range map[string]string{
 		".":            root,
-		"./checkpoint": root + `|github.com/(fxamacker/cbor/v2|x448/float16|gofrs/flock|klauspost/compress|pbnjay/memory)`,
+		"./checkpoint": root + `|github.com/(fxamacker/cbor/v2|x448/float16|gofrs/flock|klauspost/compress|KimMachineGun/automemlimit|pbnjay/memory)`,
 	} {
 		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", pkg).Output()
 		require.NoError(t, err)

@@ -7,14 +7,13 @@ import (
 	"os"
 	"slices"
 
-	"github.com/pbnjay/memory"
-
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/flat"
 	npyfile "github.com/strided/strided/internal/format/npy"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/memlimit"
 	"github.com/strided/strided/internal/par"
 )
 
@@ -88,8 +87,8 @@ func readElements(view *mem.Desc, elem *mem.Type, h *npyfile.Header, r io.Reader
 
 // allocate gives the view memory, and numbers its parts in the file's order.
 func (l *loading) allocate() (flat.Array, error) {
-	if total := memory.TotalMemory(); total > 0 && uint64(l.view.Bytes()) > total {
-		return flat.Array{}, fault.New(fault.ErrLimit, "the array needs %d bytes, and the machine has %d", l.view.Bytes(), total)
+	if limit := memlimit.Bytes(); int64(l.view.Bytes()) > limit {
+		return flat.Array{}, fault.New(fault.ErrLimit, "the array needs %d bytes, and the process may use %d", l.view.Bytes(), limit)
 	}
 	record.Allocate(l.view, l.recoder)
 	if !l.Fortran || l.inner == nil {
@@ -155,7 +154,7 @@ func (l *loading) fromFile(file seekable) error {
 }
 
 func (l *loading) fromStream(in *flat.Input) error {
-	if err := in.Justify(int64(l.view.Bytes()), int64(l.Payload())); err != nil {
+	if err := in.Justify(min(int64(l.view.Bytes()), memlimit.Bytes()), int64(l.Payload())); err != nil {
 		return err
 	}
 	return l.fill(1, func(b []byte, _ int64) error { return in.ReadFull(b) })

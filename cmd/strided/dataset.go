@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	npyfile "github.com/strided/strided/internal/format/npy"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/memlimit"
 )
 
 // dataset is an open file of any format.
@@ -147,7 +147,7 @@ func (d *dataset) recognise() error {
 	case is(record.Magic) || is(record.DynamicMagic):
 		return d.readCheckpoint(container.OpenRecord(d, info.Size()))
 	case is(container.Magic[:4]):
-		return d.readCheckpoint(container.Open(d, info.Size(), &container.Budget{Max: math.MaxInt}))
+		return d.readCheckpoint(container.Open(d, info.Size(), &container.Budget{Max: memlimit.Bytes()}))
 	case is(npyfile.Magic):
 		return d.readNpy(info.Size())
 	case is(npyfile.ZipMagic):
