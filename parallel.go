@@ -12,7 +12,7 @@ import (
 //
 // If body panics, ranges that have not begun are dropped, and the caller panics
 // with an error that gives the value and the worker's stack, and wraps the value
-// if that is an error.
+// if that is an error. It is a [runtime.Error] if the value was one.
 func ParallelFor(n int, body func(lo, hi int)) {
 	const rangesPerThread = 8
 	parallel("ParallelFor", n, min(n, rangesPerThread*runtime.GOMAXPROCS(0)), func(_, lo, hi int) { body(lo, hi) })

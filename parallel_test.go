@@ -57,8 +57,14 @@ func TestWorkerPanicReachesTheCaller(t *testing.T) {
 }
 
 func TestKernelPanicReachesTheCaller(t *testing.T) {
-	v := strided.New[int](right, 1<<18)
-	model.PanicsWith(t, func() { strided.Div(v, v, v) }, "divide by zero")
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	v := strided.New[int](right, 1<<20)
+	defer func() {
+		err, isRuntimeError := recover().(runtime.Error)
+		require.True(t, isRuntimeError)
+		assert.ErrorContains(t, err, "divide by zero")
+	}()
+	strided.Div(v, v, v)
 }
 
 func TestWorkerGoexitReachesTheCaller(t *testing.T) {

@@ -40,7 +40,8 @@ func Each(tasks, workers int, body func(worker, task int) error) error {
 
 // Ordered prepares tasks on other goroutines, at most slots of them ahead, and
 // emits them in order on the caller's. A task owns its slot from the start of
-// prepare to the end of emit. Ordered stops at the first error.
+// prepare to the end of emit. Ordered stops at the first error, and passes on
+// a panic as Run does.
 func Ordered(tasks, slots int, prepare func(slot, task int), emit func(slot, task int) error) error {
 	if slots = min(slots, tasks); slots <= 1 {
 		return Each(tasks, 1, func(_, task int) error {
@@ -55,9 +56,16 @@ func Ordered(tasks, slots int, prepare func(slot, task int), emit func(slot, tas
 
 	// The two ends of a slot meet twice on its channel: to hand it over, and back.
 	turns := make([]chan struct{}, slots)
+	failures := make([]*Panic, slots) // set before a slot's channel is closed
 	for slot := range turns {
 		turns[slot] = make(chan struct{})
 		helpers.Go(func() {
+			defer func() {
+				if value := recover(); value != nil {
+					failures[slot] = capture(value)
+					close(turns[slot])
+				}
+			}()
 			for task := slot; task < tasks; task += slots {
 				prepare(slot, task)
 				for range 2 {
@@ -72,7 +80,9 @@ func Ordered(tasks, slots int, prepare func(slot, task int), emit func(slot, tas
 	}
 	for task := range tasks {
 		slot := task % slots
-		<-turns[slot]
+		if _, prepared := <-turns[slot]; !prepared {
+			failures[slot].raise()
+		}
 		if err := emit(slot, task); err != nil {
 			return err
 		}

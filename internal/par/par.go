@@ -2,9 +2,7 @@
 package par
 
 import (
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -31,7 +29,7 @@ func Share(n, parts, i int) (lo, hi int) {
 //
 // The caller is worker 0 and waits only for tasks that have begun, so nested and
 // concurrent calls cannot deadlock. If body panics, tasks that have not begun
-// are dropped and Run panics with a *Panic.
+// are dropped and Run panics with a [Panic], which is a runtime.Error if the value was.
 func Run(tasks, workers int, body func(worker, task int)) {
 	workers = max(min(workers, tasks), 1)
 	j := &job{body: body, shares: make([]share, workers)}
@@ -67,15 +65,9 @@ type share struct {
 func (j *job) work(worker int) {
 	returned := false
 	defer func() {
-		if returned {
-			return
+		if !returned {
+			j.failure.CompareAndSwap(nil, capture(recover()))
 		}
-		value := recover()
-		p, nested := value.(*Panic)
-		if !nested {
-			p = &Panic{value, debug.Stack()}
-		}
-		j.failure.CompareAndSwap(nil, p)
 	}()
 	for i := range j.shares {
 		s := &j.shares[(worker+i)%len(j.shares)]
@@ -102,25 +94,7 @@ func (j *job) finish() {
 	}
 	j.busy.Lock()
 	running.Add(-1)
-	switch p := j.failure.Load(); {
-	case p == nil:
-	case p.value == nil:
-		runtime.Goexit() // as the worker did
-	default:
-		panic(p)
+	if p := j.failure.Load(); p != nil {
+		p.raise()
 	}
-}
-
-// Panic is a worker's panic, carried to the goroutine that started the work.
-type Panic struct {
-	value any
-	stack []byte
-}
-
-func (p *Panic) Error() string { return fmt.Sprintf("%v\n\nin a worker: %s", p.value, p.stack) }
-
-// Unwrap returns the panic's value if that is an error.
-func (p *Panic) Unwrap() error {
-	err, _ := p.value.(error)
-	return err
 }
