@@ -1,6 +1,9 @@
 package strided
 
 import (
+	"math"
+	"math/bits"
+
 	"golang.org/x/exp/constraints"
 
 	"github.com/strided/strided/internal/kernel"
@@ -21,8 +24,28 @@ func Sum[T Summable](v *View[T]) T { return total[T](walk.Sum, elemOf(v), &v.d) 
 func SumAs[A, T Real](v *View[T]) A { return total[A](walk.Sum, mem.TypeFor[A](), &v.d) }
 
 // Mean returns the average of the elements, summed as float64. It is NaN if
-// there are none.
-func Mean[T Real](v *View[T]) float64 { return SumAs[float64](v) / float64(v.d.Len) }
+// there are none, and finite if they all are, even where their sum is not.
+func Mean[T Real](v *View[T]) float64 {
+	sum := SumAs[float64](v)
+	if math.Abs(sum) <= math.MaxFloat64 || v.d.Elem.Number != mem.Float64 {
+		return sum / float64(v.d.Len)
+	}
+	return scaledMean(&v.d)
+}
+
+// scaledMean returns the average of float64s, each scaled by a power of two that
+// keeps every partial sum in range.
+func scaledMean(d *mem.Desc) float64 {
+	scale := math.Ldexp(1, -bits.Len(uint(d.Len))-1)
+	scales := *d
+	scales.Origin = mem.Escaped(mem.Start([]float64{scale}))
+	scales.Pitch = [MaxRank]int{}
+	mean := total[float64](walk.Dot, d.Elem, d, &scales) / float64(d.Len)
+	if math.IsInf(mean, 0) {
+		return mean
+	}
+	return max(min(mean/scale, math.MaxFloat64), -math.MaxFloat64) // which rounding may pass
+}
 
 // Dot returns the sum of the products of a and b, element by element, at any rank.
 // It does not conjugate. It panics unless they have the same extents.

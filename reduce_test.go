@@ -228,3 +228,32 @@ func TestSumsAreRepeatable(t *testing.T) {
 		}
 	}
 }
+
+func TestMeanOfNumbersWhoseSumOverflows(t *testing.T) {
+	const most = math.MaxFloat64
+	for _, test := range []struct {
+		values []float64
+		want   float64
+	}{
+		{[]float64{1e308, 1e308}, 1e308},
+		{[]float64{-most, -most, -most}, -most},
+		{[]float64{most, most, -most, -most, 10}, 2},
+		{[]float64{1e308, 1e308, math.Inf(-1)}, math.Inf(-1)},
+		{[]float64{math.Inf(1), math.Inf(-1)}, math.NaN()},
+		{[]float64{1e308, 1e308, math.NaN()}, math.NaN()},
+	} {
+		model.Same(t, []float64{test.want}, []float64{strided.Mean(strided.Of(test.values))})
+	}
+	assert.InEpsilon(t, math.MaxFloat32, strided.Mean(strided.Of([]float32{math.MaxFloat32, math.MaxFloat32})), 1e-15)
+
+	type kelvin float64
+	model.Check(t, func(t *rapid.T) {
+		const unit = 0x1p1020
+		src := model.Draw(t, model.Extents(t, 3000), false, func(r *rand.Rand) kelvin { return kelvin(r.IntN(20)-5) * unit })
+		units := 0.0
+		for _, x := range src.Values() {
+			units += float64(x / unit)
+		}
+		model.Same(t, []float64{units / float64(len(src.Cells)) * unit}, []float64{strided.Mean(src.View)})
+	})
+}

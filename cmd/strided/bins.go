@@ -40,8 +40,7 @@ func (c *cell) add(x float64) {
 	if c.count == 1 || x > c.max {
 		c.max = x
 	}
-	share := 1 / float64(c.count)
-	c.mean = c.mean*(1-share) + x*share
+	c.mean = blend(c.mean, x, 1/float64(c.count))
 }
 
 func binned(s *selection, p *progress) (*bins, error) {

@@ -90,8 +90,15 @@ func (s *statistics) join(count int, mean, deviation float64) {
 	s.count += count
 	share := float64(count) / float64(s.count)
 	within := math.Hypot(math.Sqrt(1-share)*s.deviation, math.Sqrt(share)*deviation)
-	s.deviation = math.Hypot(within, 2*math.Sqrt(share*(1-share))*(mean/2-s.mean/2))
-	s.mean = (1-share)*s.mean + share*mean
+	between := 2 * math.Sqrt(share*(1-share)) * (mean/2 - s.mean/2)
+	s.deviation = min(math.Hypot(within, between), math.MaxFloat64)
+	s.mean = blend(s.mean, mean, share)
+}
+
+// blend returns the mean of a and b in which b has a share. It lies between them
+// whatever the rounding, and so cannot overflow.
+func blend(a, b, share float64) float64 {
+	return max(min((1-share)*a+share*b, max(a, b)), min(a, b))
 }
 
 func (s *statistics) print(c *console) {
