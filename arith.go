@@ -43,7 +43,7 @@ func Mul[T Number](dst, a, b *View[T]) {
 }
 
 // Div sets dst to a / b, element by element. An integer division by zero panics
-// as it does in Go, with dst partly written.
+// as it does in Go, with a runtime.Error and with dst partly written.
 func Div[T Number](dst, a, b *View[T]) {
 	walk.Apply("Div", &numeric(dst).Div, []*mem.Desc{&dst.d, &a.d, &b.d}, nil)
 }
@@ -59,7 +59,8 @@ func Scaled[T Number](weight T, v *View[T]) Term[T] { return Term[T]{weight, v} 
 
 // Combine sets dst to the sum of the terms, in one pass: an axpy, or with shifted
 // slices of one view, a stencil. Each product is rounded, and they are added from
-// the left. With no terms, dst becomes zero.
+// the left. With no terms, dst becomes zero. If a term has other extents than dst,
+// the panic gives its number, counting from 1.
 //
 // dst may be one of the terms at no cost. If it overlaps one in any other way,
 // Combine goes through a temporary array.

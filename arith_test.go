@@ -218,3 +218,14 @@ func TestLargeStencil(t *testing.T) {
 		require.True(t, slices.Equal(want, model.List(next)))
 	})
 }
+
+func TestAMismatchNamesTheOperand(t *testing.T) {
+	u := strided.New[float64](right, 10).WithLabel("u")
+	dst := strided.New[float64](right, 8)
+	terms := slices.Repeat([]strided.Term[float64]{strided.Scaled(1, u.Slice(strided.Trim(1, 1)))}, 7)
+	terms[2] = strided.Scaled(1, u.Slice(strided.Trim(1, 2)))
+	model.PanicsWith(t, func() { strided.Combine(dst, terms...) },
+		`Combine: view with extents [8] does not match term 3 of 7, view "u" with extents [7]`)
+	model.PanicsWith(t, func() { strided.Combine(dst, slices.Repeat(terms, 5)...) }, "term 3 of 35")
+	model.PanicsWith(t, func() { strided.Add(dst, dst, u) }, "source 2 of 2")
+}

@@ -1,6 +1,9 @@
 package autodiff
 
 import (
+	"fmt"
+	"math"
+
 	"gonum.org/v1/gonum/num/dual"
 
 	"github.com/strided/strided"
@@ -12,7 +15,7 @@ import (
 // write checks a destination and its sources, and has compute fill it, or a spare
 // pair if they overlap. compute may write the tangent and then the value: each
 // overlaps at most the very same cells of the sources' tangents and values.
-func write(name string, dst Pair, sources []Pair, compute func(dst Pair)) {
+func write(name string, dst Pair, role walk.Role, sources []Pair, compute func(dst Pair)) {
 	dst.check()
 	value, tangent := dst.descs()
 	walk.MustBeWritable(name, value)
@@ -21,10 +24,12 @@ func write(name string, dst Pair, sources []Pair, compute func(dst Pair)) {
 		return mem.MayOverlap(same, src) && !same.SameCells(src) || mem.MayOverlap(other, src)
 	}
 	direct := true
-	for _, src := range sources {
-		src.check()
+	for i, src := range sources {
+		if err := src.fault(); err != nil {
+			panic(fmt.Errorf("%w, in %s's %s", err, name, role.Numbered(i, len(sources))))
+		}
 		srcValue, srcTangent := src.descs()
-		walk.MustMatch(name, value, srcValue)
+		role.MustMatch(name, value, srcValue, i, len(sources))
 		direct = direct && !tangled(value, tangent, srcValue) && !tangled(tangent, value, srcTangent)
 	}
 	if direct {
@@ -38,7 +43,7 @@ func write(name string, dst Pair, sources []Pair, compute func(dst Pair)) {
 
 // Copy copies src to dst. What dst held before has no part in any derivative.
 func Copy(dst, src Pair) {
-	write("Copy", dst, []Pair{src}, func(dst Pair) {
+	write("Copy", dst, walk.Source, []Pair{src}, func(dst Pair) {
 		strided.Copy(dst.Tangent, src.Tangent)
 		strided.Copy(dst.Value, src.Value)
 	})
@@ -53,7 +58,7 @@ func Sub(dst, a, b Pair) { linear("Sub", strided.Sub, dst, a, b) }
 type operation = func(dst, a, b *strided.View[float64])
 
 func linear(name string, op operation, dst, a, b Pair) {
-	write(name, dst, []Pair{a, b}, func(dst Pair) {
+	write(name, dst, walk.Source, []Pair{a, b}, func(dst Pair) {
 		op(dst.Tangent, a.Tangent, b.Tangent)
 		op(dst.Value, a.Value, b.Value)
 	})
@@ -65,14 +70,23 @@ func Mul(dst, a, b Pair) { nonlinear("Mul", strided.Mul, productRule, dst, a, b)
 // Div sets dst to a / b, element by element.
 func Div(dst, a, b Pair) { nonlinear("Div", strided.Div, quotientRule, dst, a, b) }
 
-// Quo returns a / b, which package dual lacks.
+// Quo returns a / b, which package dual lacks. Unlike the functions there, it lets an
+// Emag of zero add nothing to the result's, even if a Real is not finite.
 func Quo(a, b dual.Number) dual.Number {
 	quotient := a.Real / b.Real
-	return dual.Number{Real: quotient, Emag: (a.Emag - quotient*b.Emag) / b.Real}
+	if a.Emag == 0 && b.Emag == 0 {
+		return dual.Number{Real: quotient}
+	}
+	return dual.Number{Real: quotient, Emag: (a.Emag - kernel.Chain(quotient, b.Emag)) / b.Real}
+}
+
+// product is dual.Mul, but that an Emag of zero adds nothing to the result's.
+func product(a, b dual.Number) dual.Number {
+	return dual.Number{Real: a.Real * b.Real, Emag: kernel.Chain(a.Real, b.Emag) + kernel.Chain(b.Real, a.Emag)}
 }
 
 var (
-	productRule  = kernel.NewOp(func(p *kernel.Panel) bool { return tangents(p, dual.Mul) })
+	productRule  = kernel.NewOp(func(p *kernel.Panel) bool { return tangents(p, product) })
 	quotientRule = kernel.NewOp(func(p *kernel.Panel) bool { return tangents(p, Quo) })
 )
 
@@ -99,12 +113,16 @@ func rowOf(p *kernel.Panel, value, tangent, r int) row {
 func (r row) at(c int) Ref { return Ref{r.value.At(c), r.tangent.At(c)} }
 
 func nonlinear(name string, op operation, rule *kernel.Op, dst, a, b Pair) {
-	write(name, dst, []Pair{a, b}, func(dst Pair) {
-		aValue, aTangent := a.descs()
-		bValue, bTangent := b.descs()
-		walk.Apply(name, rule, []*mem.Desc{mem.DescOf(dst.Tangent), aValue, aTangent, bValue, bTangent}, nil)
+	write(name, dst, walk.Source, []Pair{a, b}, func(dst Pair) {
+		applyRule(name, rule, dst.Tangent, a, b)
 		op(dst.Value, a.Value, b.Value)
 	})
+}
+
+func applyRule(name string, rule *kernel.Op, tangent *strided.View[float64], a, b Pair) {
+	aValue, aTangent := a.descs()
+	bValue, bTangent := b.descs()
+	walk.Apply(name, rule, []*mem.Desc{mem.DescOf(tangent), aValue, aTangent, bValue, bTangent}, nil)
 }
 
 // Term is a pair with a weight, for [Combine].
@@ -128,20 +146,25 @@ func Combine(dst Pair, terms ...Term) {
 	for _, t := range terms {
 		sources = append(sources, t.pair)
 	}
-	write("Combine", dst, sources, func(dst Pair) {
+	write("Combine", dst, walk.Term, sources, func(dst Pair) {
 		value, tangent := dst.descs()
 		views, weights := append(make([]*mem.Desc, 0, 2*usual), value, tangent), make([]kernel.Scalar, 2, 2*usual)
+		op := &kernel.For(mem.Float64).CombinePairs
 		for _, t := range terms {
+			if math.IsNaN(t.weight.Real) || math.IsInf(t.weight.Real, 0) {
+				op = op.Portable()
+			}
 			value, tangent := t.pair.descs()
 			views, weights = append(views, value, tangent), append(weights, kernel.ScalarOf(t.weight.Real), kernel.ScalarOf(t.weight.Emag))
 		}
-		walk.Apply("Combine", &kernel.For(mem.Float64).CombinePairs, views, weights)
+		walk.Apply("Combine", op, views, weights)
 	})
 }
 
-// Map sets each element of dst to f of that in src, in index order.
+// Map sets each element of dst to f of that in src, in index order. The tangent is
+// whatever f returns, for a constant too.
 func Map(dst, src Pair, f func(dual.Number) dual.Number) {
-	write("Map", dst, []Pair{src}, func(dst Pair) {
+	write("Map", dst, walk.Source, []Pair{src}, func(dst Pair) {
 		value, tangent := dst.descs()
 		srcValue, srcTangent := src.descs()
 		walk.InOrder("Map", []*mem.Desc{value, tangent, srcValue, srcTangent}, func(p *kernel.Panel) bool {
@@ -166,5 +189,12 @@ func Sum(p Pair) dual.Number {
 func Dot(a, b Pair) dual.Number {
 	a.check()
 	b.check()
-	return dual.Number{Real: strided.Dot(a.Value, b.Value), Emag: strided.Dot(a.Tangent, b.Value) + strided.Dot(a.Value, b.Tangent)}
+	value := strided.Dot(a.Value, b.Value)
+	tangent := strided.Dot(a.Tangent, b.Value) + strided.Dot(a.Value, b.Tangent)
+	if math.IsNaN(tangent) { // perhaps only from a tangent of zero times a value that is not finite
+		products := strided.NewLike[float64](a.Value)
+		applyRule("Dot", productRule, products, a, b)
+		tangent = strided.Sum(products)
+	}
+	return dual.Number{Real: value, Emag: tangent}
 }

@@ -5,6 +5,9 @@
 // dual number of gonum's num/dual. Give the input an Emag of 1, compute with dual
 // numbers and the functions here, and the Emag of a result is its derivative.
 //
+// In the functions here, a tangent of zero adds nothing to a derivative, even if the
+// value that it is multiplied by is infinite or NaN. Those of package dual give NaN.
+//
 // The rules of package strided hold: extents must match, and a destination may
 // overlap its sources in any way.
 package autodiff
@@ -18,6 +21,7 @@ import (
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/walk"
 )
 
 // Pair is a view and its tangent. They have equal extents and any layouts, and
@@ -91,7 +95,7 @@ func (p Pair) Resized(extents ...int) Pair {
 
 // Fill sets every element to x.
 func (p Pair) Fill(x dual.Number) {
-	write("Fill", p, nil, func(dst Pair) {
+	write("Fill", p, walk.Source, nil, func(dst Pair) {
 		dst.Value.Fill(x.Real)
 		dst.Tangent.Fill(x.Emag)
 	})

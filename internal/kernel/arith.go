@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
@@ -21,7 +22,9 @@ type Numeric struct {
 	Add, Sub, Mul, Div Op
 	Combine            Op // operand 0 = Σ Weight·operand, from the left, each product rounded
 	// CombinePairs is Combine on dual numbers, for float64. Operands come in pairs, a
-	// value and its tangent, as do their weights. The first pair is written.
+	// value and its tangent, as do their weights. The first pair is written. A
+	// tangent of zero adds nothing, even beside a value that is not finite. Its vector
+	// loops need weights whose values are finite.
 	CombinePairs       Op
 	Equal              Op
 	Close              Op // |a-b| ≤ atol + rtol·|b|, with atol and rtol as the two weights
@@ -131,11 +134,25 @@ func combine[T Number](p *Panel) bool {
 	return true
 }
 
+// Chain returns factor·tangent, rounded. A tangent of zero gives zero even if the
+// factor is not finite, since what does not vary has no part in a derivative.
+func Chain[T constraints.Float](factor, tangent T) T {
+	product := T(factor * tangent)
+	if math.IsNaN(float64(product)) && tangent == 0 {
+		return 0
+	}
+	return product
+}
+
 func combinePairs[T constraints.Float](p *Panel) bool {
 	product := func(t, r, c int) (value, tangent T) {
 		w, x := term[T](&p.Ops[t], r, c)
 		dw, dx := term[T](&p.Ops[t+1], r, c)
-		return T(w * *x.At(0)), T(w**dx.At(0)) + T(dw**x.At(0))
+		tangent = Chain(w, *dx.At(0))
+		if dw != 0 {
+			tangent += T(dw * *x.At(0))
+		}
+		return T(w * *x.At(0)), tangent
 	}
 	for r := range p.Rows {
 		values, tangents := RowOf[T](&p.Ops[0], r), RowOf[T](&p.Ops[1], r)

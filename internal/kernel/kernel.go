@@ -70,6 +70,9 @@ type Op struct {
 // NewOp returns an operation that has no vector loops.
 func NewOp(portable Loop) *Op { return &Op{portable: portable} }
 
+// Portable returns op without its vector loops.
+func (op *Op) Portable() *Op { return &Op{Twin: op.Twin, portable: op.portable} }
+
 // Vectorised reports whether op gains from rows of adjacent elements.
 func (op *Op) Vectorised() bool { return op.vector[level] != nil }
 

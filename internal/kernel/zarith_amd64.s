@@ -1920,61 +1920,91 @@ l2:
 	MOVQ         DX, R11
 	IMULQ        88(CX), R11
 	ADDQ         80(CX), R11
-	VBROADCASTSD 104(CX), Z0
+	VBROADCASTSD 104(CX), Z1
 	MOVQ         DX, R12
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
-	VBROADCASTSD 144(CX), Z1
-	VMOVDQU64.Z  (R11)(R9*8), K1, Z2
-	VMULPD       Z2, Z0, Z3
-	VMULPD       Z2, Z1, Z1
-	VMOVDQU64.Z  (R12)(R9*8), K1, Z2
-	VMULPD       Z2, Z0, Z0
-	VADDPD       Z1, Z0, Z0
-	MOVQ         (AX), R11
-	IMUL3Q       $0x00000028, 8(AX), R12
-	ADDQ         R11, R12
-	ADDQ         $+160, R11
-	SUBQ         $+80, R12
-	CMPQ         R11, R12
-	JG           l6
+	MOVQ         144(CX), R13
+	ADDQ         R13, R13
+	JZ           l7
+	VBROADCASTSD 144(CX), Z2
+	VMOVDQU64.Z  (R11)(R9*8), K1, Z3
+	VMULPD       Z3, Z1, Z0
+	VMOVAPD      Z0, Z0
+	VMULPD       Z3, Z2, Z2
+	VMOVDQU64.Z  (R12)(R9*8), K1, Z3
+	VMULPD       Z3, Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	JMP          l6
 
 l7:
+	VMOVDQU64.Z (R11)(R9*8), K1, Z0
+	VMULPD      Z0, Z1, Z0
+	VMOVAPD     Z0, Z0
+	VMOVDQU64.Z (R12)(R9*8), K1, Z2
+	VMULPD      Z2, Z1, Z1
+	VMOVAPD     Z1, Z1
+
+l6:
+	MOVQ   (AX), R11
+	IMUL3Q $0x00000028, 8(AX), R12
+	ADDQ   R11, R12
+	ADDQ   $+160, R11
+	SUBQ   $+80, R12
+	CMPQ   R11, R12
+	JG     l8
+
+l9:
 	MOVQ         DX, R13
 	IMULQ        8(R11), R13
 	ADDQ         (R11), R13
-	VBROADCASTSD 24(R11), Z1
+	VBROADCASTSD 24(R11), Z2
 	MOVQ         DX, R14
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
-	VBROADCASTSD 64(R11), Z2
+	MOVQ         64(R11), R15
+	ADDQ         R15, R15
+	JZ           l11
+	VBROADCASTSD 64(R11), Z3
 	VMOVDQU64.Z  (R13)(R9*8), K1, Z4
-	VMULPD       Z4, Z1, Z5
-	VADDPD       Z5, Z3, Z3
-	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z2, Z5
+	VADDPD       Z5, Z0, Z0
+	VMULPD       Z4, Z3, Z3
 	VMOVDQU64.Z  (R14)(R9*8), K1, Z4
-	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+80, R11
-	CMPQ         R11, R12
-	JLE          l7
+	JMP          l10
 
-l6:
+l11:
+	VMOVDQU64.Z (R13)(R9*8), K1, Z3
+	VMULPD      Z3, Z2, Z3
+	VADDPD      Z3, Z0, Z0
+	VMOVDQU64.Z (R14)(R9*8), K1, Z3
+	VMULPD      Z3, Z2, Z2
+	VADDPD      Z2, Z1, Z1
+
+l10:
+	ADDQ $+80, R11
+	CMPQ R11, R12
+	JLE  l9
+
+l8:
 	MOVQ      DX, R11
 	IMULQ     48(CX), R11
 	ADDQ      40(CX), R11
-	VMOVDQU64 Z0, K1, (R11)(R9*8)
-	VMOVDQU64 Z3, K1, (SI)(R9*8)
+	VMOVDQU64 Z1, K1, (R11)(R9*8)
+	VMOVDQU64 Z0, K1, (SI)(R9*8)
 	MOVQ      R10, R9
 
 l5:
 	MOVQ 32(AX), R10
 	SUBQ $+32, R10
 	CMPQ R9, R10
-	JG   l8
+	JG   l12
 
-l9:
+l13:
 	PREFETCHT1   10240(DI)(R9*8)
 	PREFETCHT1   10304(DI)(R9*8)
 	PREFETCHT1   10368(DI)(R9*8)
@@ -1986,103 +2016,159 @@ l9:
 	MOVQ         DX, R11
 	IMULQ        88(CX), R11
 	ADDQ         80(CX), R11
-	VBROADCASTSD 104(CX), Z0
+	VBROADCASTSD 104(CX), Z7
 	MOVQ         DX, R12
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
-	VBROADCASTSD 144(CX), Z1
-	VMOVUPS      (R11)(R9*8), Z2
-	VMULPD       Z2, Z0, Z3
-	VMULPD       Z2, Z1, Z2
-	VMULPD       (R12)(R9*8), Z0, Z4
-	VADDPD       Z2, Z4, Z2
-	VMOVUPS      64(R11)(R9*8), Z4
-	VMULPD       Z4, Z0, Z5
-	VMULPD       Z4, Z1, Z4
-	VMULPD       64(R12)(R9*8), Z0, Z6
-	VADDPD       Z4, Z6, Z4
-	VMOVUPS      128(R11)(R9*8), Z6
-	VMULPD       Z6, Z0, Z7
-	VMULPD       Z6, Z1, Z6
-	VMULPD       128(R12)(R9*8), Z0, Z8
-	VADDPD       Z6, Z8, Z6
-	VMOVUPS      192(R11)(R9*8), Z8
-	VMULPD       Z8, Z0, Z9
-	VMULPD       Z8, Z1, Z1
-	VMULPD       192(R12)(R9*8), Z0, Z0
-	VADDPD       Z1, Z0, Z0
-	MOVQ         (AX), R11
-	IMUL3Q       $0x00000028, 8(AX), R12
-	ADDQ         R11, R12
-	ADDQ         $+160, R11
-	SUBQ         $+80, R12
-	CMPQ         R11, R12
-	JG           l10
+	MOVQ         144(CX), R13
+	ADDQ         R13, R13
+	JZ           l15
+	VBROADCASTSD 144(CX), Z8
+	VMOVUPS      (R11)(R9*8), Z1
+	VMULPD       Z1, Z7, Z0
+	VMOVAPD      Z0, Z0
+	VMULPD       Z1, Z8, Z1
+	VMULPD       (R12)(R9*8), Z7, Z2
+	VADDPD       Z1, Z2, Z1
+	VMOVAPD      Z1, Z4
+	VMOVUPS      64(R11)(R9*8), Z2
+	VMULPD       Z2, Z7, Z1
+	VMOVAPD      Z1, Z1
+	VMULPD       Z2, Z8, Z2
+	VMULPD       64(R12)(R9*8), Z7, Z3
+	VADDPD       Z2, Z3, Z2
+	VMOVAPD      Z2, Z5
+	VMOVUPS      128(R11)(R9*8), Z3
+	VMULPD       Z3, Z7, Z2
+	VMOVAPD      Z2, Z2
+	VMULPD       Z3, Z8, Z3
+	VMULPD       128(R12)(R9*8), Z7, Z6
+	VADDPD       Z3, Z6, Z3
+	VMOVAPD      Z3, Z6
+	VMOVUPS      192(R11)(R9*8), Z9
+	VMULPD       Z9, Z7, Z3
+	VMOVAPD      Z3, Z3
+	VMULPD       Z9, Z8, Z8
+	VMULPD       192(R12)(R9*8), Z7, Z7
+	VADDPD       Z8, Z7, Z7
+	VMOVAPD      Z7, Z7
+	JMP          l14
 
-l11:
+l15:
+	VMULPD  (R11)(R9*8), Z7, Z0
+	VMOVAPD Z0, Z0
+	VMULPD  (R12)(R9*8), Z7, Z1
+	VMOVAPD Z1, Z4
+	VMULPD  64(R11)(R9*8), Z7, Z1
+	VMOVAPD Z1, Z1
+	VMULPD  64(R12)(R9*8), Z7, Z2
+	VMOVAPD Z2, Z5
+	VMULPD  128(R11)(R9*8), Z7, Z2
+	VMOVAPD Z2, Z2
+	VMULPD  128(R12)(R9*8), Z7, Z3
+	VMOVAPD Z3, Z6
+	VMULPD  192(R11)(R9*8), Z7, Z3
+	VMOVAPD Z3, Z3
+	VMULPD  192(R12)(R9*8), Z7, Z7
+	VMOVAPD Z7, Z7
+
+l14:
+	MOVQ   (AX), R11
+	IMUL3Q $0x00000028, 8(AX), R12
+	ADDQ   R11, R12
+	ADDQ   $+160, R11
+	SUBQ   $+80, R12
+	CMPQ   R11, R12
+	JG     l16
+
+l17:
 	MOVQ         DX, R13
 	IMULQ        8(R11), R13
 	ADDQ         (R11), R13
-	VBROADCASTSD 24(R11), Z1
+	VBROADCASTSD 24(R11), Z8
 	MOVQ         DX, R14
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
-	VBROADCASTSD 64(R11), Z8
+	MOVQ         64(R11), R15
+	ADDQ         R15, R15
+	JZ           l19
+	VBROADCASTSD 64(R11), Z9
 	VMOVUPS      (R13)(R9*8), Z10
-	VMULPD       Z10, Z1, Z11
-	VADDPD       Z11, Z3, Z3
-	VMULPD       Z10, Z8, Z10
-	VMULPD       (R14)(R9*8), Z1, Z11
-	VADDPD       Z10, Z11, Z10
-	VADDPD       Z10, Z2, Z2
-	VMOVUPS      64(R13)(R9*8), Z10
-	VMULPD       Z10, Z1, Z11
-	VADDPD       Z11, Z5, Z5
-	VMULPD       Z10, Z8, Z10
-	VMULPD       64(R14)(R9*8), Z1, Z11
+	VMULPD       Z10, Z8, Z11
+	VADDPD       Z11, Z0, Z0
+	VMULPD       Z10, Z9, Z10
+	VMULPD       (R14)(R9*8), Z8, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z4, Z4
+	VMOVUPS      64(R13)(R9*8), Z10
+	VMULPD       Z10, Z8, Z11
+	VADDPD       Z11, Z1, Z1
+	VMULPD       Z10, Z9, Z10
+	VMULPD       64(R14)(R9*8), Z8, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z5, Z5
 	VMOVUPS      128(R13)(R9*8), Z10
-	VMULPD       Z10, Z1, Z11
-	VADDPD       Z11, Z7, Z7
-	VMULPD       Z10, Z8, Z10
-	VMULPD       128(R14)(R9*8), Z1, Z11
+	VMULPD       Z10, Z8, Z11
+	VADDPD       Z11, Z2, Z2
+	VMULPD       Z10, Z9, Z10
+	VMULPD       128(R14)(R9*8), Z8, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z6, Z6
 	VMOVUPS      192(R13)(R9*8), Z10
-	VMULPD       Z10, Z1, Z11
-	VADDPD       Z11, Z9, Z9
-	VMULPD       Z10, Z8, Z8
-	VMULPD       192(R14)(R9*8), Z1, Z1
-	VADDPD       Z8, Z1, Z1
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+80, R11
-	CMPQ         R11, R12
-	JLE          l11
+	VMULPD       Z10, Z8, Z11
+	VADDPD       Z11, Z3, Z3
+	VMULPD       Z10, Z9, Z9
+	VMULPD       192(R14)(R9*8), Z8, Z8
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
+	JMP          l18
 
-l10:
+l19:
+	VMULPD (R13)(R9*8), Z8, Z9
+	VADDPD Z9, Z0, Z0
+	VMULPD (R14)(R9*8), Z8, Z9
+	VADDPD Z9, Z4, Z4
+	VMULPD 64(R13)(R9*8), Z8, Z9
+	VADDPD Z9, Z1, Z1
+	VMULPD 64(R14)(R9*8), Z8, Z9
+	VADDPD Z9, Z5, Z5
+	VMULPD 128(R13)(R9*8), Z8, Z9
+	VADDPD Z9, Z2, Z2
+	VMULPD 128(R14)(R9*8), Z8, Z9
+	VADDPD Z9, Z6, Z6
+	VMULPD 192(R13)(R9*8), Z8, Z9
+	VADDPD Z9, Z3, Z3
+	VMULPD 192(R14)(R9*8), Z8, Z8
+	VADDPD Z8, Z7, Z7
+
+l18:
+	ADDQ $+80, R11
+	CMPQ R11, R12
+	JLE  l17
+
+l16:
 	MOVQ     DX, R11
 	IMULQ    48(CX), R11
 	ADDQ     40(CX), R11
-	VMOVNTDQ Z2, (R11)(R9*8)
-	VMOVNTDQ Z4, 64(R11)(R9*8)
+	VMOVNTDQ Z4, (R11)(R9*8)
+	VMOVNTDQ Z5, 64(R11)(R9*8)
 	VMOVNTDQ Z6, 128(R11)(R9*8)
-	VMOVNTDQ Z0, 192(R11)(R9*8)
-	VMOVNTDQ Z3, (SI)(R9*8)
-	VMOVNTDQ Z5, 64(SI)(R9*8)
-	VMOVNTDQ Z7, 128(SI)(R9*8)
-	VMOVNTDQ Z9, 192(SI)(R9*8)
+	VMOVNTDQ Z7, 192(R11)(R9*8)
+	VMOVNTDQ Z0, (SI)(R9*8)
+	VMOVNTDQ Z1, 64(SI)(R9*8)
+	VMOVNTDQ Z2, 128(SI)(R9*8)
+	VMOVNTDQ Z3, 192(SI)(R9*8)
 	ADDQ     $+32, R9
 	CMPQ     R9, R10
-	JLE      l9
+	JLE      l13
 
-l8:
+l12:
 	MOVQ 32(AX), R10
 	SUBQ $+16, R10
 	CMPQ R9, R10
-	JG   l12
+	JG   l20
 
-l13:
+l21:
 	PREFETCHT1   10240(DI)(R9*8)
 	PREFETCHT1   10304(DI)(R9*8)
 	PREFETCHT1   10240(R8)(R9*8)
@@ -2090,418 +2176,628 @@ l13:
 	MOVQ         DX, R11
 	IMULQ        88(CX), R11
 	ADDQ         80(CX), R11
-	VBROADCASTSD 104(CX), Z0
+	VBROADCASTSD 104(CX), Z3
 	MOVQ         DX, R12
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
-	VBROADCASTSD 144(CX), Z1
-	VMOVUPS      (R11)(R9*8), Z2
-	VMULPD       Z2, Z0, Z3
-	VMULPD       Z2, Z1, Z2
-	VMULPD       (R12)(R9*8), Z0, Z4
-	VADDPD       Z2, Z4, Z2
-	VMOVUPS      64(R11)(R9*8), Z4
-	VMULPD       Z4, Z0, Z5
-	VMULPD       Z4, Z1, Z1
-	VMULPD       64(R12)(R9*8), Z0, Z0
-	VADDPD       Z1, Z0, Z0
-	MOVQ         (AX), R11
-	IMUL3Q       $0x00000028, 8(AX), R12
-	ADDQ         R11, R12
-	ADDQ         $+160, R11
-	SUBQ         $+80, R12
-	CMPQ         R11, R12
-	JG           l14
+	MOVQ         144(CX), R13
+	ADDQ         R13, R13
+	JZ           l23
+	VBROADCASTSD 144(CX), Z4
+	VMOVUPS      (R11)(R9*8), Z1
+	VMULPD       Z1, Z3, Z0
+	VMOVAPD      Z0, Z0
+	VMULPD       Z1, Z4, Z1
+	VMULPD       (R12)(R9*8), Z3, Z2
+	VADDPD       Z1, Z2, Z1
+	VMOVAPD      Z1, Z2
+	VMOVUPS      64(R11)(R9*8), Z5
+	VMULPD       Z5, Z3, Z1
+	VMOVAPD      Z1, Z1
+	VMULPD       Z5, Z4, Z4
+	VMULPD       64(R12)(R9*8), Z3, Z3
+	VADDPD       Z4, Z3, Z3
+	VMOVAPD      Z3, Z3
+	JMP          l22
 
-l15:
+l23:
+	VMULPD  (R11)(R9*8), Z3, Z0
+	VMOVAPD Z0, Z0
+	VMULPD  (R12)(R9*8), Z3, Z1
+	VMOVAPD Z1, Z2
+	VMULPD  64(R11)(R9*8), Z3, Z1
+	VMOVAPD Z1, Z1
+	VMULPD  64(R12)(R9*8), Z3, Z3
+	VMOVAPD Z3, Z3
+
+l22:
+	MOVQ   (AX), R11
+	IMUL3Q $0x00000028, 8(AX), R12
+	ADDQ   R11, R12
+	ADDQ   $+160, R11
+	SUBQ   $+80, R12
+	CMPQ   R11, R12
+	JG     l24
+
+l25:
 	MOVQ         DX, R13
 	IMULQ        8(R11), R13
 	ADDQ         (R11), R13
-	VBROADCASTSD 24(R11), Z1
+	VBROADCASTSD 24(R11), Z4
 	MOVQ         DX, R14
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
-	VBROADCASTSD 64(R11), Z4
+	MOVQ         64(R11), R15
+	ADDQ         R15, R15
+	JZ           l27
+	VBROADCASTSD 64(R11), Z5
 	VMOVUPS      (R13)(R9*8), Z6
-	VMULPD       Z6, Z1, Z7
-	VADDPD       Z7, Z3, Z3
-	VMULPD       Z6, Z4, Z6
-	VMULPD       (R14)(R9*8), Z1, Z7
+	VMULPD       Z6, Z4, Z7
+	VADDPD       Z7, Z0, Z0
+	VMULPD       Z6, Z5, Z6
+	VMULPD       (R14)(R9*8), Z4, Z7
 	VADDPD       Z6, Z7, Z6
 	VADDPD       Z6, Z2, Z2
 	VMOVUPS      64(R13)(R9*8), Z6
-	VMULPD       Z6, Z1, Z7
-	VADDPD       Z7, Z5, Z5
-	VMULPD       Z6, Z4, Z4
-	VMULPD       64(R14)(R9*8), Z1, Z1
-	VADDPD       Z4, Z1, Z1
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+80, R11
-	CMPQ         R11, R12
-	JLE          l15
+	VMULPD       Z6, Z4, Z7
+	VADDPD       Z7, Z1, Z1
+	VMULPD       Z6, Z5, Z5
+	VMULPD       64(R14)(R9*8), Z4, Z4
+	VADDPD       Z5, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	JMP          l26
 
-l14:
+l27:
+	VMULPD (R13)(R9*8), Z4, Z5
+	VADDPD Z5, Z0, Z0
+	VMULPD (R14)(R9*8), Z4, Z5
+	VADDPD Z5, Z2, Z2
+	VMULPD 64(R13)(R9*8), Z4, Z5
+	VADDPD Z5, Z1, Z1
+	VMULPD 64(R14)(R9*8), Z4, Z4
+	VADDPD Z4, Z3, Z3
+
+l26:
+	ADDQ $+80, R11
+	CMPQ R11, R12
+	JLE  l25
+
+l24:
 	MOVQ     DX, R11
 	IMULQ    48(CX), R11
 	ADDQ     40(CX), R11
 	VMOVNTDQ Z2, (R11)(R9*8)
-	VMOVNTDQ Z0, 64(R11)(R9*8)
-	VMOVNTDQ Z3, (SI)(R9*8)
-	VMOVNTDQ Z5, 64(SI)(R9*8)
+	VMOVNTDQ Z3, 64(R11)(R9*8)
+	VMOVNTDQ Z0, (SI)(R9*8)
+	VMOVNTDQ Z1, 64(SI)(R9*8)
 	ADDQ     $+16, R9
 	CMPQ     R9, R10
-	JLE      l13
+	JLE      l21
 
-l12:
+l20:
 	MOVQ 32(AX), R10
 	SUBQ $+8, R10
 	CMPQ R9, R10
-	JG   l16
+	JG   l28
 
-l17:
+l29:
 	PREFETCHT1   10240(DI)(R9*8)
 	PREFETCHT1   10240(R8)(R9*8)
 	MOVQ         DX, R11
 	IMULQ        88(CX), R11
 	ADDQ         80(CX), R11
-	VBROADCASTSD 104(CX), Z0
+	VBROADCASTSD 104(CX), Z1
 	MOVQ         DX, R12
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
-	VBROADCASTSD 144(CX), Z1
-	VMOVUPS      (R11)(R9*8), Z2
-	VMULPD       Z2, Z0, Z3
-	VMULPD       Z2, Z1, Z1
-	VMULPD       (R12)(R9*8), Z0, Z0
-	VADDPD       Z1, Z0, Z0
-	MOVQ         (AX), R11
-	IMUL3Q       $0x00000028, 8(AX), R12
-	ADDQ         R11, R12
-	ADDQ         $+160, R11
-	SUBQ         $+80, R12
-	CMPQ         R11, R12
-	JG           l18
+	MOVQ         144(CX), R13
+	ADDQ         R13, R13
+	JZ           l31
+	VBROADCASTSD 144(CX), Z2
+	VMOVUPS      (R11)(R9*8), Z3
+	VMULPD       Z3, Z1, Z0
+	VMOVAPD      Z0, Z0
+	VMULPD       Z3, Z2, Z2
+	VMULPD       (R12)(R9*8), Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	JMP          l30
 
-l19:
+l31:
+	VMULPD  (R11)(R9*8), Z1, Z0
+	VMOVAPD Z0, Z0
+	VMULPD  (R12)(R9*8), Z1, Z1
+	VMOVAPD Z1, Z1
+
+l30:
+	MOVQ   (AX), R11
+	IMUL3Q $0x00000028, 8(AX), R12
+	ADDQ   R11, R12
+	ADDQ   $+160, R11
+	SUBQ   $+80, R12
+	CMPQ   R11, R12
+	JG     l32
+
+l33:
 	MOVQ         DX, R13
 	IMULQ        8(R11), R13
 	ADDQ         (R11), R13
-	VBROADCASTSD 24(R11), Z1
+	VBROADCASTSD 24(R11), Z2
 	MOVQ         DX, R14
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
-	VBROADCASTSD 64(R11), Z2
+	MOVQ         64(R11), R15
+	ADDQ         R15, R15
+	JZ           l35
+	VBROADCASTSD 64(R11), Z3
 	VMOVUPS      (R13)(R9*8), Z4
-	VMULPD       Z4, Z1, Z5
-	VADDPD       Z5, Z3, Z3
-	VMULPD       Z4, Z2, Z2
-	VMULPD       (R14)(R9*8), Z1, Z1
+	VMULPD       Z4, Z2, Z5
+	VADDPD       Z5, Z0, Z0
+	VMULPD       Z4, Z3, Z3
+	VMULPD       (R14)(R9*8), Z2, Z2
+	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+80, R11
-	CMPQ         R11, R12
-	JLE          l19
+	JMP          l34
 
-l18:
+l35:
+	VMULPD (R13)(R9*8), Z2, Z3
+	VADDPD Z3, Z0, Z0
+	VMULPD (R14)(R9*8), Z2, Z2
+	VADDPD Z2, Z1, Z1
+
+l34:
+	ADDQ $+80, R11
+	CMPQ R11, R12
+	JLE  l33
+
+l32:
 	MOVQ     DX, R11
 	IMULQ    48(CX), R11
 	ADDQ     40(CX), R11
-	VMOVNTDQ Z0, (R11)(R9*8)
-	VMOVNTDQ Z3, (SI)(R9*8)
+	VMOVNTDQ Z1, (R11)(R9*8)
+	VMOVNTDQ Z0, (SI)(R9*8)
 	ADDQ     $+8, R9
 	CMPQ     R9, R10
-	JLE      l17
+	JLE      l29
 
-l16:
+l28:
 l4:
 l3:
 	MOVQ 32(AX), DI
 	SUBQ $+32, DI
 	CMPQ R9, DI
-	JG   l20
+	JG   l36
 
-l21:
+l37:
 	MOVQ         DX, R8
 	IMULQ        88(CX), R8
 	ADDQ         80(CX), R8
-	VBROADCASTSD 104(CX), Z0
+	VBROADCASTSD 104(CX), Z7
 	MOVQ         DX, R10
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
-	VBROADCASTSD 144(CX), Z1
-	VMOVUPS      (R8)(R9*8), Z2
-	VMULPD       Z2, Z0, Z3
-	VMULPD       Z2, Z1, Z2
-	VMULPD       (R10)(R9*8), Z0, Z4
-	VADDPD       Z2, Z4, Z2
-	VMOVUPS      64(R8)(R9*8), Z4
-	VMULPD       Z4, Z0, Z5
-	VMULPD       Z4, Z1, Z4
-	VMULPD       64(R10)(R9*8), Z0, Z6
-	VADDPD       Z4, Z6, Z4
-	VMOVUPS      128(R8)(R9*8), Z6
-	VMULPD       Z6, Z0, Z7
-	VMULPD       Z6, Z1, Z6
-	VMULPD       128(R10)(R9*8), Z0, Z8
-	VADDPD       Z6, Z8, Z6
-	VMOVUPS      192(R8)(R9*8), Z8
-	VMULPD       Z8, Z0, Z9
-	VMULPD       Z8, Z1, Z1
-	VMULPD       192(R10)(R9*8), Z0, Z0
-	VADDPD       Z1, Z0, Z0
-	MOVQ         (AX), R8
-	IMUL3Q       $0x00000028, 8(AX), R10
-	ADDQ         R8, R10
-	ADDQ         $+160, R8
-	SUBQ         $+80, R10
-	CMPQ         R8, R10
-	JG           l22
+	MOVQ         144(CX), R11
+	ADDQ         R11, R11
+	JZ           l39
+	VBROADCASTSD 144(CX), Z8
+	VMOVUPS      (R8)(R9*8), Z1
+	VMULPD       Z1, Z7, Z0
+	VMOVAPD      Z0, Z0
+	VMULPD       Z1, Z8, Z1
+	VMULPD       (R10)(R9*8), Z7, Z2
+	VADDPD       Z1, Z2, Z1
+	VMOVAPD      Z1, Z4
+	VMOVUPS      64(R8)(R9*8), Z2
+	VMULPD       Z2, Z7, Z1
+	VMOVAPD      Z1, Z1
+	VMULPD       Z2, Z8, Z2
+	VMULPD       64(R10)(R9*8), Z7, Z3
+	VADDPD       Z2, Z3, Z2
+	VMOVAPD      Z2, Z5
+	VMOVUPS      128(R8)(R9*8), Z3
+	VMULPD       Z3, Z7, Z2
+	VMOVAPD      Z2, Z2
+	VMULPD       Z3, Z8, Z3
+	VMULPD       128(R10)(R9*8), Z7, Z6
+	VADDPD       Z3, Z6, Z3
+	VMOVAPD      Z3, Z6
+	VMOVUPS      192(R8)(R9*8), Z9
+	VMULPD       Z9, Z7, Z3
+	VMOVAPD      Z3, Z3
+	VMULPD       Z9, Z8, Z8
+	VMULPD       192(R10)(R9*8), Z7, Z7
+	VADDPD       Z8, Z7, Z7
+	VMOVAPD      Z7, Z7
+	JMP          l38
 
-l23:
+l39:
+	VMULPD  (R8)(R9*8), Z7, Z0
+	VMOVAPD Z0, Z0
+	VMULPD  (R10)(R9*8), Z7, Z1
+	VMOVAPD Z1, Z4
+	VMULPD  64(R8)(R9*8), Z7, Z1
+	VMOVAPD Z1, Z1
+	VMULPD  64(R10)(R9*8), Z7, Z2
+	VMOVAPD Z2, Z5
+	VMULPD  128(R8)(R9*8), Z7, Z2
+	VMOVAPD Z2, Z2
+	VMULPD  128(R10)(R9*8), Z7, Z3
+	VMOVAPD Z3, Z6
+	VMULPD  192(R8)(R9*8), Z7, Z3
+	VMOVAPD Z3, Z3
+	VMULPD  192(R10)(R9*8), Z7, Z7
+	VMOVAPD Z7, Z7
+
+l38:
+	MOVQ   (AX), R8
+	IMUL3Q $0x00000028, 8(AX), R10
+	ADDQ   R8, R10
+	ADDQ   $+160, R8
+	SUBQ   $+80, R10
+	CMPQ   R8, R10
+	JG     l40
+
+l41:
 	MOVQ         DX, R11
 	IMULQ        8(R8), R11
 	ADDQ         (R8), R11
-	VBROADCASTSD 24(R8), Z1
+	VBROADCASTSD 24(R8), Z8
 	MOVQ         DX, R12
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
-	VBROADCASTSD 64(R8), Z8
+	MOVQ         64(R8), R13
+	ADDQ         R13, R13
+	JZ           l43
+	VBROADCASTSD 64(R8), Z9
 	VMOVUPS      (R11)(R9*8), Z10
-	VMULPD       Z10, Z1, Z11
-	VADDPD       Z11, Z3, Z3
-	VMULPD       Z10, Z8, Z10
-	VMULPD       (R12)(R9*8), Z1, Z11
-	VADDPD       Z10, Z11, Z10
-	VADDPD       Z10, Z2, Z2
-	VMOVUPS      64(R11)(R9*8), Z10
-	VMULPD       Z10, Z1, Z11
-	VADDPD       Z11, Z5, Z5
-	VMULPD       Z10, Z8, Z10
-	VMULPD       64(R12)(R9*8), Z1, Z11
+	VMULPD       Z10, Z8, Z11
+	VADDPD       Z11, Z0, Z0
+	VMULPD       Z10, Z9, Z10
+	VMULPD       (R12)(R9*8), Z8, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z4, Z4
+	VMOVUPS      64(R11)(R9*8), Z10
+	VMULPD       Z10, Z8, Z11
+	VADDPD       Z11, Z1, Z1
+	VMULPD       Z10, Z9, Z10
+	VMULPD       64(R12)(R9*8), Z8, Z11
+	VADDPD       Z10, Z11, Z10
+	VADDPD       Z10, Z5, Z5
 	VMOVUPS      128(R11)(R9*8), Z10
-	VMULPD       Z10, Z1, Z11
-	VADDPD       Z11, Z7, Z7
-	VMULPD       Z10, Z8, Z10
-	VMULPD       128(R12)(R9*8), Z1, Z11
+	VMULPD       Z10, Z8, Z11
+	VADDPD       Z11, Z2, Z2
+	VMULPD       Z10, Z9, Z10
+	VMULPD       128(R12)(R9*8), Z8, Z11
 	VADDPD       Z10, Z11, Z10
 	VADDPD       Z10, Z6, Z6
 	VMOVUPS      192(R11)(R9*8), Z10
-	VMULPD       Z10, Z1, Z11
-	VADDPD       Z11, Z9, Z9
-	VMULPD       Z10, Z8, Z8
-	VMULPD       192(R12)(R9*8), Z1, Z1
-	VADDPD       Z8, Z1, Z1
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+80, R8
-	CMPQ         R8, R10
-	JLE          l23
+	VMULPD       Z10, Z8, Z11
+	VADDPD       Z11, Z3, Z3
+	VMULPD       Z10, Z9, Z9
+	VMULPD       192(R12)(R9*8), Z8, Z8
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
+	JMP          l42
 
-l22:
+l43:
+	VMULPD (R11)(R9*8), Z8, Z9
+	VADDPD Z9, Z0, Z0
+	VMULPD (R12)(R9*8), Z8, Z9
+	VADDPD Z9, Z4, Z4
+	VMULPD 64(R11)(R9*8), Z8, Z9
+	VADDPD Z9, Z1, Z1
+	VMULPD 64(R12)(R9*8), Z8, Z9
+	VADDPD Z9, Z5, Z5
+	VMULPD 128(R11)(R9*8), Z8, Z9
+	VADDPD Z9, Z2, Z2
+	VMULPD 128(R12)(R9*8), Z8, Z9
+	VADDPD Z9, Z6, Z6
+	VMULPD 192(R11)(R9*8), Z8, Z9
+	VADDPD Z9, Z3, Z3
+	VMULPD 192(R12)(R9*8), Z8, Z8
+	VADDPD Z8, Z7, Z7
+
+l42:
+	ADDQ $+80, R8
+	CMPQ R8, R10
+	JLE  l41
+
+l40:
 	MOVQ    DX, R8
 	IMULQ   48(CX), R8
 	ADDQ    40(CX), R8
-	VMOVUPS Z2, (R8)(R9*8)
-	VMOVUPS Z4, 64(R8)(R9*8)
+	VMOVUPS Z4, (R8)(R9*8)
+	VMOVUPS Z5, 64(R8)(R9*8)
 	VMOVUPS Z6, 128(R8)(R9*8)
-	VMOVUPS Z0, 192(R8)(R9*8)
-	VMOVUPS Z3, (SI)(R9*8)
-	VMOVUPS Z5, 64(SI)(R9*8)
-	VMOVUPS Z7, 128(SI)(R9*8)
-	VMOVUPS Z9, 192(SI)(R9*8)
+	VMOVUPS Z7, 192(R8)(R9*8)
+	VMOVUPS Z0, (SI)(R9*8)
+	VMOVUPS Z1, 64(SI)(R9*8)
+	VMOVUPS Z2, 128(SI)(R9*8)
+	VMOVUPS Z3, 192(SI)(R9*8)
 	ADDQ    $+32, R9
 	CMPQ    R9, DI
-	JLE     l21
+	JLE     l37
 
-l20:
+l36:
 	MOVQ 32(AX), DI
 	SUBQ $+16, DI
 	CMPQ R9, DI
-	JG   l24
+	JG   l44
 
-l25:
+l45:
 	MOVQ         DX, R8
 	IMULQ        88(CX), R8
 	ADDQ         80(CX), R8
-	VBROADCASTSD 104(CX), Z0
+	VBROADCASTSD 104(CX), Z3
 	MOVQ         DX, R10
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
-	VBROADCASTSD 144(CX), Z1
-	VMOVUPS      (R8)(R9*8), Z2
-	VMULPD       Z2, Z0, Z3
-	VMULPD       Z2, Z1, Z2
-	VMULPD       (R10)(R9*8), Z0, Z4
-	VADDPD       Z2, Z4, Z2
-	VMOVUPS      64(R8)(R9*8), Z4
-	VMULPD       Z4, Z0, Z5
-	VMULPD       Z4, Z1, Z1
-	VMULPD       64(R10)(R9*8), Z0, Z0
-	VADDPD       Z1, Z0, Z0
-	MOVQ         (AX), R8
-	IMUL3Q       $0x00000028, 8(AX), R10
-	ADDQ         R8, R10
-	ADDQ         $+160, R8
-	SUBQ         $+80, R10
-	CMPQ         R8, R10
-	JG           l26
+	MOVQ         144(CX), R11
+	ADDQ         R11, R11
+	JZ           l47
+	VBROADCASTSD 144(CX), Z4
+	VMOVUPS      (R8)(R9*8), Z1
+	VMULPD       Z1, Z3, Z0
+	VMOVAPD      Z0, Z0
+	VMULPD       Z1, Z4, Z1
+	VMULPD       (R10)(R9*8), Z3, Z2
+	VADDPD       Z1, Z2, Z1
+	VMOVAPD      Z1, Z2
+	VMOVUPS      64(R8)(R9*8), Z5
+	VMULPD       Z5, Z3, Z1
+	VMOVAPD      Z1, Z1
+	VMULPD       Z5, Z4, Z4
+	VMULPD       64(R10)(R9*8), Z3, Z3
+	VADDPD       Z4, Z3, Z3
+	VMOVAPD      Z3, Z3
+	JMP          l46
 
-l27:
+l47:
+	VMULPD  (R8)(R9*8), Z3, Z0
+	VMOVAPD Z0, Z0
+	VMULPD  (R10)(R9*8), Z3, Z1
+	VMOVAPD Z1, Z2
+	VMULPD  64(R8)(R9*8), Z3, Z1
+	VMOVAPD Z1, Z1
+	VMULPD  64(R10)(R9*8), Z3, Z3
+	VMOVAPD Z3, Z3
+
+l46:
+	MOVQ   (AX), R8
+	IMUL3Q $0x00000028, 8(AX), R10
+	ADDQ   R8, R10
+	ADDQ   $+160, R8
+	SUBQ   $+80, R10
+	CMPQ   R8, R10
+	JG     l48
+
+l49:
 	MOVQ         DX, R11
 	IMULQ        8(R8), R11
 	ADDQ         (R8), R11
-	VBROADCASTSD 24(R8), Z1
+	VBROADCASTSD 24(R8), Z4
 	MOVQ         DX, R12
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
-	VBROADCASTSD 64(R8), Z4
+	MOVQ         64(R8), R13
+	ADDQ         R13, R13
+	JZ           l51
+	VBROADCASTSD 64(R8), Z5
 	VMOVUPS      (R11)(R9*8), Z6
-	VMULPD       Z6, Z1, Z7
-	VADDPD       Z7, Z3, Z3
-	VMULPD       Z6, Z4, Z6
-	VMULPD       (R12)(R9*8), Z1, Z7
+	VMULPD       Z6, Z4, Z7
+	VADDPD       Z7, Z0, Z0
+	VMULPD       Z6, Z5, Z6
+	VMULPD       (R12)(R9*8), Z4, Z7
 	VADDPD       Z6, Z7, Z6
 	VADDPD       Z6, Z2, Z2
 	VMOVUPS      64(R11)(R9*8), Z6
-	VMULPD       Z6, Z1, Z7
-	VADDPD       Z7, Z5, Z5
-	VMULPD       Z6, Z4, Z4
-	VMULPD       64(R12)(R9*8), Z1, Z1
-	VADDPD       Z4, Z1, Z1
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+80, R8
-	CMPQ         R8, R10
-	JLE          l27
+	VMULPD       Z6, Z4, Z7
+	VADDPD       Z7, Z1, Z1
+	VMULPD       Z6, Z5, Z5
+	VMULPD       64(R12)(R9*8), Z4, Z4
+	VADDPD       Z5, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	JMP          l50
 
-l26:
+l51:
+	VMULPD (R11)(R9*8), Z4, Z5
+	VADDPD Z5, Z0, Z0
+	VMULPD (R12)(R9*8), Z4, Z5
+	VADDPD Z5, Z2, Z2
+	VMULPD 64(R11)(R9*8), Z4, Z5
+	VADDPD Z5, Z1, Z1
+	VMULPD 64(R12)(R9*8), Z4, Z4
+	VADDPD Z4, Z3, Z3
+
+l50:
+	ADDQ $+80, R8
+	CMPQ R8, R10
+	JLE  l49
+
+l48:
 	MOVQ    DX, R8
 	IMULQ   48(CX), R8
 	ADDQ    40(CX), R8
 	VMOVUPS Z2, (R8)(R9*8)
-	VMOVUPS Z0, 64(R8)(R9*8)
-	VMOVUPS Z3, (SI)(R9*8)
-	VMOVUPS Z5, 64(SI)(R9*8)
+	VMOVUPS Z3, 64(R8)(R9*8)
+	VMOVUPS Z0, (SI)(R9*8)
+	VMOVUPS Z1, 64(SI)(R9*8)
 	ADDQ    $+16, R9
 	CMPQ    R9, DI
-	JLE     l25
+	JLE     l45
 
-l24:
+l44:
 	MOVQ 32(AX), DI
 	SUBQ $+8, DI
 	CMPQ R9, DI
-	JG   l28
+	JG   l52
 
-l29:
+l53:
 	MOVQ         DX, R8
 	IMULQ        88(CX), R8
 	ADDQ         80(CX), R8
-	VBROADCASTSD 104(CX), Z0
+	VBROADCASTSD 104(CX), Z1
 	MOVQ         DX, R10
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
-	VBROADCASTSD 144(CX), Z1
-	VMOVUPS      (R8)(R9*8), Z2
-	VMULPD       Z2, Z0, Z3
-	VMULPD       Z2, Z1, Z1
-	VMULPD       (R10)(R9*8), Z0, Z0
-	VADDPD       Z1, Z0, Z0
-	MOVQ         (AX), R8
-	IMUL3Q       $0x00000028, 8(AX), R10
-	ADDQ         R8, R10
-	ADDQ         $+160, R8
-	SUBQ         $+80, R10
-	CMPQ         R8, R10
-	JG           l30
+	MOVQ         144(CX), R11
+	ADDQ         R11, R11
+	JZ           l55
+	VBROADCASTSD 144(CX), Z2
+	VMOVUPS      (R8)(R9*8), Z3
+	VMULPD       Z3, Z1, Z0
+	VMOVAPD      Z0, Z0
+	VMULPD       Z3, Z2, Z2
+	VMULPD       (R10)(R9*8), Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	JMP          l54
 
-l31:
+l55:
+	VMULPD  (R8)(R9*8), Z1, Z0
+	VMOVAPD Z0, Z0
+	VMULPD  (R10)(R9*8), Z1, Z1
+	VMOVAPD Z1, Z1
+
+l54:
+	MOVQ   (AX), R8
+	IMUL3Q $0x00000028, 8(AX), R10
+	ADDQ   R8, R10
+	ADDQ   $+160, R8
+	SUBQ   $+80, R10
+	CMPQ   R8, R10
+	JG     l56
+
+l57:
 	MOVQ         DX, R11
 	IMULQ        8(R8), R11
 	ADDQ         (R8), R11
-	VBROADCASTSD 24(R8), Z1
+	VBROADCASTSD 24(R8), Z2
 	MOVQ         DX, R12
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
-	VBROADCASTSD 64(R8), Z2
+	MOVQ         64(R8), R13
+	ADDQ         R13, R13
+	JZ           l59
+	VBROADCASTSD 64(R8), Z3
 	VMOVUPS      (R11)(R9*8), Z4
-	VMULPD       Z4, Z1, Z5
-	VADDPD       Z5, Z3, Z3
-	VMULPD       Z4, Z2, Z2
-	VMULPD       (R12)(R9*8), Z1, Z1
+	VMULPD       Z4, Z2, Z5
+	VADDPD       Z5, Z0, Z0
+	VMULPD       Z4, Z3, Z3
+	VMULPD       (R12)(R9*8), Z2, Z2
+	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+80, R8
-	CMPQ         R8, R10
-	JLE          l31
+	JMP          l58
 
-l30:
+l59:
+	VMULPD (R11)(R9*8), Z2, Z3
+	VADDPD Z3, Z0, Z0
+	VMULPD (R12)(R9*8), Z2, Z2
+	VADDPD Z2, Z1, Z1
+
+l58:
+	ADDQ $+80, R8
+	CMPQ R8, R10
+	JLE  l57
+
+l56:
 	MOVQ    DX, R8
 	IMULQ   48(CX), R8
 	ADDQ    40(CX), R8
-	VMOVUPS Z0, (R8)(R9*8)
-	VMOVUPS Z3, (SI)(R9*8)
+	VMOVUPS Z1, (R8)(R9*8)
+	VMOVUPS Z0, (SI)(R9*8)
 	ADDQ    $+8, R9
 	CMPQ    R9, DI
-	JLE     l29
+	JLE     l53
 
-l28:
+l52:
 	MOVQ         32(AX), DI
 	SUBQ         R9, DI
-	JZ           l32
+	JZ           l60
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVQ        R8, K1
 	MOVQ         DX, DI
 	IMULQ        88(CX), DI
 	ADDQ         80(CX), DI
-	VBROADCASTSD 104(CX), Z0
+	VBROADCASTSD 104(CX), Z1
 	MOVQ         DX, R8
 	IMULQ        128(CX), R8
 	ADDQ         120(CX), R8
-	VBROADCASTSD 144(CX), Z1
-	VMOVDQU64.Z  (DI)(R9*8), K1, Z2
-	VMULPD       Z2, Z0, Z3
-	VMULPD       Z2, Z1, Z1
-	VMOVDQU64.Z  (R8)(R9*8), K1, Z2
-	VMULPD       Z2, Z0, Z0
-	VADDPD       Z1, Z0, Z0
-	MOVQ         (AX), DI
-	IMUL3Q       $0x00000028, 8(AX), R8
-	ADDQ         DI, R8
-	ADDQ         $+160, DI
-	SUBQ         $+80, R8
-	CMPQ         DI, R8
-	JG           l33
+	MOVQ         144(CX), R10
+	ADDQ         R10, R10
+	JZ           l62
+	VBROADCASTSD 144(CX), Z2
+	VMOVDQU64.Z  (DI)(R9*8), K1, Z3
+	VMULPD       Z3, Z1, Z0
+	VMOVAPD      Z0, Z0
+	VMULPD       Z3, Z2, Z2
+	VMOVDQU64.Z  (R8)(R9*8), K1, Z3
+	VMULPD       Z3, Z1, Z1
+	VADDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	JMP          l61
 
-l34:
+l62:
+	VMOVDQU64.Z (DI)(R9*8), K1, Z0
+	VMULPD      Z0, Z1, Z0
+	VMOVAPD     Z0, Z0
+	VMOVDQU64.Z (R8)(R9*8), K1, Z2
+	VMULPD      Z2, Z1, Z1
+	VMOVAPD     Z1, Z1
+
+l61:
+	MOVQ   (AX), DI
+	IMUL3Q $0x00000028, 8(AX), R8
+	ADDQ   DI, R8
+	ADDQ   $+160, DI
+	SUBQ   $+80, R8
+	CMPQ   DI, R8
+	JG     l63
+
+l64:
 	MOVQ         DX, R10
 	IMULQ        8(DI), R10
 	ADDQ         (DI), R10
-	VBROADCASTSD 24(DI), Z1
+	VBROADCASTSD 24(DI), Z2
 	MOVQ         DX, R11
 	IMULQ        48(DI), R11
 	ADDQ         40(DI), R11
-	VBROADCASTSD 64(DI), Z2
+	MOVQ         64(DI), R12
+	ADDQ         R12, R12
+	JZ           l66
+	VBROADCASTSD 64(DI), Z3
 	VMOVDQU64.Z  (R10)(R9*8), K1, Z4
-	VMULPD       Z4, Z1, Z5
-	VADDPD       Z5, Z3, Z3
-	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z2, Z5
+	VADDPD       Z5, Z0, Z0
+	VMULPD       Z4, Z3, Z3
 	VMOVDQU64.Z  (R11)(R9*8), K1, Z4
-	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
-	VADDPD       Z1, Z0, Z0
-	ADDQ         $+80, DI
-	CMPQ         DI, R8
-	JLE          l34
+	JMP          l65
 
-l33:
+l66:
+	VMOVDQU64.Z (R10)(R9*8), K1, Z3
+	VMULPD      Z3, Z2, Z3
+	VADDPD      Z3, Z0, Z0
+	VMOVDQU64.Z (R11)(R9*8), K1, Z3
+	VMULPD      Z3, Z2, Z2
+	VADDPD      Z2, Z1, Z1
+
+l65:
+	ADDQ $+80, DI
+	CMPQ DI, R8
+	JLE  l64
+
+l63:
 	MOVQ      DX, DI
 	IMULQ     48(CX), DI
 	ADDQ      40(CX), DI
-	VMOVDQU64 Z0, K1, (DI)(R9*8)
-	VMOVDQU64 Z3, K1, (SI)(R9*8)
+	VMOVDQU64 Z1, K1, (DI)(R9*8)
+	VMOVDQU64 Z0, K1, (SI)(R9*8)
 
-l32:
+l60:
 	ADDQ $+1, DX
 	CMPQ DX, BX
 	JLE  l2
@@ -5517,92 +5813,148 @@ l6:
 	MOVQ         DX, R11
 	IMULQ        88(CX), R11
 	ADDQ         80(CX), R11
-	VBROADCASTSD 104(CX), Y0
+	VBROADCASTSD 104(CX), Y7
 	MOVQ         DX, R12
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
-	VBROADCASTSD 144(CX), Y1
-	VMOVUPS      (R11)(R9*8), Y2
-	VMULPD       Y2, Y0, Y3
-	VMULPD       Y2, Y1, Y2
-	VMULPD       (R12)(R9*8), Y0, Y4
-	VADDPD       Y2, Y4, Y2
-	VMOVUPS      32(R11)(R9*8), Y4
-	VMULPD       Y4, Y0, Y5
-	VMULPD       Y4, Y1, Y4
-	VMULPD       32(R12)(R9*8), Y0, Y6
-	VADDPD       Y4, Y6, Y4
-	VMOVUPS      64(R11)(R9*8), Y6
-	VMULPD       Y6, Y0, Y7
-	VMULPD       Y6, Y1, Y6
-	VMULPD       64(R12)(R9*8), Y0, Y8
-	VADDPD       Y6, Y8, Y6
-	VMOVUPS      96(R11)(R9*8), Y8
-	VMULPD       Y8, Y0, Y9
-	VMULPD       Y8, Y1, Y1
-	VMULPD       96(R12)(R9*8), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	MOVQ         (AX), R11
-	IMUL3Q       $0x00000028, 8(AX), R12
-	ADDQ         R11, R12
-	ADDQ         $+160, R11
-	SUBQ         $+80, R12
-	CMPQ         R11, R12
-	JG           l7
+	MOVQ         144(CX), R13
+	ADDQ         R13, R13
+	JZ           l8
+	VBROADCASTSD 144(CX), Y8
+	VMOVUPS      (R11)(R9*8), Y1
+	VMULPD       Y1, Y7, Y0
+	VMOVAPD      Y0, Y0
+	VMULPD       Y1, Y8, Y1
+	VMULPD       (R12)(R9*8), Y7, Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVAPD      Y1, Y4
+	VMOVUPS      32(R11)(R9*8), Y2
+	VMULPD       Y2, Y7, Y1
+	VMOVAPD      Y1, Y1
+	VMULPD       Y2, Y8, Y2
+	VMULPD       32(R12)(R9*8), Y7, Y3
+	VADDPD       Y2, Y3, Y2
+	VMOVAPD      Y2, Y5
+	VMOVUPS      64(R11)(R9*8), Y3
+	VMULPD       Y3, Y7, Y2
+	VMOVAPD      Y2, Y2
+	VMULPD       Y3, Y8, Y3
+	VMULPD       64(R12)(R9*8), Y7, Y6
+	VADDPD       Y3, Y6, Y3
+	VMOVAPD      Y3, Y6
+	VMOVUPS      96(R11)(R9*8), Y9
+	VMULPD       Y9, Y7, Y3
+	VMOVAPD      Y3, Y3
+	VMULPD       Y9, Y8, Y8
+	VMULPD       96(R12)(R9*8), Y7, Y7
+	VADDPD       Y8, Y7, Y7
+	VMOVAPD      Y7, Y7
+	JMP          l7
 
 l8:
+	VMULPD  (R11)(R9*8), Y7, Y0
+	VMOVAPD Y0, Y0
+	VMULPD  (R12)(R9*8), Y7, Y1
+	VMOVAPD Y1, Y4
+	VMULPD  32(R11)(R9*8), Y7, Y1
+	VMOVAPD Y1, Y1
+	VMULPD  32(R12)(R9*8), Y7, Y2
+	VMOVAPD Y2, Y5
+	VMULPD  64(R11)(R9*8), Y7, Y2
+	VMOVAPD Y2, Y2
+	VMULPD  64(R12)(R9*8), Y7, Y3
+	VMOVAPD Y3, Y6
+	VMULPD  96(R11)(R9*8), Y7, Y3
+	VMOVAPD Y3, Y3
+	VMULPD  96(R12)(R9*8), Y7, Y7
+	VMOVAPD Y7, Y7
+
+l7:
+	MOVQ   (AX), R11
+	IMUL3Q $0x00000028, 8(AX), R12
+	ADDQ   R11, R12
+	ADDQ   $+160, R11
+	SUBQ   $+80, R12
+	CMPQ   R11, R12
+	JG     l9
+
+l10:
 	MOVQ         DX, R13
 	IMULQ        8(R11), R13
 	ADDQ         (R11), R13
-	VBROADCASTSD 24(R11), Y1
+	VBROADCASTSD 24(R11), Y8
 	MOVQ         DX, R14
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
-	VBROADCASTSD 64(R11), Y8
+	MOVQ         64(R11), R15
+	ADDQ         R15, R15
+	JZ           l12
+	VBROADCASTSD 64(R11), Y9
 	VMOVUPS      (R13)(R9*8), Y10
-	VMULPD       Y10, Y1, Y11
-	VADDPD       Y11, Y3, Y3
-	VMULPD       Y10, Y8, Y10
-	VMULPD       (R14)(R9*8), Y1, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y2, Y2
-	VMOVUPS      32(R13)(R9*8), Y10
-	VMULPD       Y10, Y1, Y11
-	VADDPD       Y11, Y5, Y5
-	VMULPD       Y10, Y8, Y10
-	VMULPD       32(R14)(R9*8), Y1, Y11
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y0, Y0
+	VMULPD       Y10, Y9, Y10
+	VMULPD       (R14)(R9*8), Y8, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y4, Y4
+	VMOVUPS      32(R13)(R9*8), Y10
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y1, Y1
+	VMULPD       Y10, Y9, Y10
+	VMULPD       32(R14)(R9*8), Y8, Y11
+	VADDPD       Y10, Y11, Y10
+	VADDPD       Y10, Y5, Y5
 	VMOVUPS      64(R13)(R9*8), Y10
-	VMULPD       Y10, Y1, Y11
-	VADDPD       Y11, Y7, Y7
-	VMULPD       Y10, Y8, Y10
-	VMULPD       64(R14)(R9*8), Y1, Y11
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y2, Y2
+	VMULPD       Y10, Y9, Y10
+	VMULPD       64(R14)(R9*8), Y8, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y6, Y6
 	VMOVUPS      96(R13)(R9*8), Y10
-	VMULPD       Y10, Y1, Y11
-	VADDPD       Y11, Y9, Y9
-	VMULPD       Y10, Y8, Y8
-	VMULPD       96(R14)(R9*8), Y1, Y1
-	VADDPD       Y8, Y1, Y1
-	VADDPD       Y1, Y0, Y0
-	ADDQ         $+80, R11
-	CMPQ         R11, R12
-	JLE          l8
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y3, Y3
+	VMULPD       Y10, Y9, Y9
+	VMULPD       96(R14)(R9*8), Y8, Y8
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	JMP          l11
 
-l7:
+l12:
+	VMULPD (R13)(R9*8), Y8, Y9
+	VADDPD Y9, Y0, Y0
+	VMULPD (R14)(R9*8), Y8, Y9
+	VADDPD Y9, Y4, Y4
+	VMULPD 32(R13)(R9*8), Y8, Y9
+	VADDPD Y9, Y1, Y1
+	VMULPD 32(R14)(R9*8), Y8, Y9
+	VADDPD Y9, Y5, Y5
+	VMULPD 64(R13)(R9*8), Y8, Y9
+	VADDPD Y9, Y2, Y2
+	VMULPD 64(R14)(R9*8), Y8, Y9
+	VADDPD Y9, Y6, Y6
+	VMULPD 96(R13)(R9*8), Y8, Y9
+	VADDPD Y9, Y3, Y3
+	VMULPD 96(R14)(R9*8), Y8, Y8
+	VADDPD Y8, Y7, Y7
+
+l11:
+	ADDQ $+80, R11
+	CMPQ R11, R12
+	JLE  l10
+
+l9:
 	MOVQ     DX, R11
 	IMULQ    48(CX), R11
 	ADDQ     40(CX), R11
-	VMOVNTDQ Y2, (R11)(R9*8)
-	VMOVNTDQ Y4, 32(R11)(R9*8)
+	VMOVNTDQ Y4, (R11)(R9*8)
+	VMOVNTDQ Y5, 32(R11)(R9*8)
 	VMOVNTDQ Y6, 64(R11)(R9*8)
-	VMOVNTDQ Y0, 96(R11)(R9*8)
-	VMOVNTDQ Y3, (SI)(R9*8)
-	VMOVNTDQ Y5, 32(SI)(R9*8)
-	VMOVNTDQ Y7, 64(SI)(R9*8)
-	VMOVNTDQ Y9, 96(SI)(R9*8)
+	VMOVNTDQ Y7, 96(R11)(R9*8)
+	VMOVNTDQ Y0, (SI)(R9*8)
+	VMOVNTDQ Y1, 32(SI)(R9*8)
+	VMOVNTDQ Y2, 64(SI)(R9*8)
+	VMOVNTDQ Y3, 96(SI)(R9*8)
 	ADDQ     $+16, R9
 	CMPQ     R9, R10
 	JLE      l6
@@ -5610,80 +5962,6 @@ l7:
 l5:
 	MOVQ 32(AX), R10
 	SUBQ $+8, R10
-	CMPQ R9, R10
-	JG   l9
-
-l10:
-	PREFETCHT1   10240(DI)(R9*8)
-	PREFETCHT1   10240(R8)(R9*8)
-	MOVQ         DX, R11
-	IMULQ        88(CX), R11
-	ADDQ         80(CX), R11
-	VBROADCASTSD 104(CX), Y0
-	MOVQ         DX, R12
-	IMULQ        128(CX), R12
-	ADDQ         120(CX), R12
-	VBROADCASTSD 144(CX), Y1
-	VMOVUPS      (R11)(R9*8), Y2
-	VMULPD       Y2, Y0, Y3
-	VMULPD       Y2, Y1, Y2
-	VMULPD       (R12)(R9*8), Y0, Y4
-	VADDPD       Y2, Y4, Y2
-	VMOVUPS      32(R11)(R9*8), Y4
-	VMULPD       Y4, Y0, Y5
-	VMULPD       Y4, Y1, Y1
-	VMULPD       32(R12)(R9*8), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	MOVQ         (AX), R11
-	IMUL3Q       $0x00000028, 8(AX), R12
-	ADDQ         R11, R12
-	ADDQ         $+160, R11
-	SUBQ         $+80, R12
-	CMPQ         R11, R12
-	JG           l11
-
-l12:
-	MOVQ         DX, R13
-	IMULQ        8(R11), R13
-	ADDQ         (R11), R13
-	VBROADCASTSD 24(R11), Y1
-	MOVQ         DX, R14
-	IMULQ        48(R11), R14
-	ADDQ         40(R11), R14
-	VBROADCASTSD 64(R11), Y4
-	VMOVUPS      (R13)(R9*8), Y6
-	VMULPD       Y6, Y1, Y7
-	VADDPD       Y7, Y3, Y3
-	VMULPD       Y6, Y4, Y6
-	VMULPD       (R14)(R9*8), Y1, Y7
-	VADDPD       Y6, Y7, Y6
-	VADDPD       Y6, Y2, Y2
-	VMOVUPS      32(R13)(R9*8), Y6
-	VMULPD       Y6, Y1, Y7
-	VADDPD       Y7, Y5, Y5
-	VMULPD       Y6, Y4, Y4
-	VMULPD       32(R14)(R9*8), Y1, Y1
-	VADDPD       Y4, Y1, Y1
-	VADDPD       Y1, Y0, Y0
-	ADDQ         $+80, R11
-	CMPQ         R11, R12
-	JLE          l12
-
-l11:
-	MOVQ     DX, R11
-	IMULQ    48(CX), R11
-	ADDQ     40(CX), R11
-	VMOVNTDQ Y2, (R11)(R9*8)
-	VMOVNTDQ Y0, 32(R11)(R9*8)
-	VMOVNTDQ Y3, (SI)(R9*8)
-	VMOVNTDQ Y5, 32(SI)(R9*8)
-	ADDQ     $+8, R9
-	CMPQ     R9, R10
-	JLE      l10
-
-l9:
-	MOVQ 32(AX), R10
-	SUBQ $+4, R10
 	CMPQ R9, R10
 	JG   l13
 
@@ -5693,287 +5971,541 @@ l14:
 	MOVQ         DX, R11
 	IMULQ        88(CX), R11
 	ADDQ         80(CX), R11
-	VBROADCASTSD 104(CX), Y0
+	VBROADCASTSD 104(CX), Y3
 	MOVQ         DX, R12
 	IMULQ        128(CX), R12
 	ADDQ         120(CX), R12
-	VBROADCASTSD 144(CX), Y1
-	VMOVUPS      (R11)(R9*8), Y2
-	VMULPD       Y2, Y0, Y3
-	VMULPD       Y2, Y1, Y1
-	VMULPD       (R12)(R9*8), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	MOVQ         (AX), R11
-	IMUL3Q       $0x00000028, 8(AX), R12
-	ADDQ         R11, R12
-	ADDQ         $+160, R11
-	SUBQ         $+80, R12
-	CMPQ         R11, R12
-	JG           l15
+	MOVQ         144(CX), R13
+	ADDQ         R13, R13
+	JZ           l16
+	VBROADCASTSD 144(CX), Y4
+	VMOVUPS      (R11)(R9*8), Y1
+	VMULPD       Y1, Y3, Y0
+	VMOVAPD      Y0, Y0
+	VMULPD       Y1, Y4, Y1
+	VMULPD       (R12)(R9*8), Y3, Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVAPD      Y1, Y2
+	VMOVUPS      32(R11)(R9*8), Y5
+	VMULPD       Y5, Y3, Y1
+	VMOVAPD      Y1, Y1
+	VMULPD       Y5, Y4, Y4
+	VMULPD       32(R12)(R9*8), Y3, Y3
+	VADDPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	JMP          l15
 
 l16:
+	VMULPD  (R11)(R9*8), Y3, Y0
+	VMOVAPD Y0, Y0
+	VMULPD  (R12)(R9*8), Y3, Y1
+	VMOVAPD Y1, Y2
+	VMULPD  32(R11)(R9*8), Y3, Y1
+	VMOVAPD Y1, Y1
+	VMULPD  32(R12)(R9*8), Y3, Y3
+	VMOVAPD Y3, Y3
+
+l15:
+	MOVQ   (AX), R11
+	IMUL3Q $0x00000028, 8(AX), R12
+	ADDQ   R11, R12
+	ADDQ   $+160, R11
+	SUBQ   $+80, R12
+	CMPQ   R11, R12
+	JG     l17
+
+l18:
 	MOVQ         DX, R13
 	IMULQ        8(R11), R13
 	ADDQ         (R11), R13
-	VBROADCASTSD 24(R11), Y1
+	VBROADCASTSD 24(R11), Y4
 	MOVQ         DX, R14
 	IMULQ        48(R11), R14
 	ADDQ         40(R11), R14
-	VBROADCASTSD 64(R11), Y2
-	VMOVUPS      (R13)(R9*8), Y4
-	VMULPD       Y4, Y1, Y5
-	VADDPD       Y5, Y3, Y3
-	VMULPD       Y4, Y2, Y2
-	VMULPD       (R14)(R9*8), Y1, Y1
-	VADDPD       Y2, Y1, Y1
-	VADDPD       Y1, Y0, Y0
-	ADDQ         $+80, R11
-	CMPQ         R11, R12
-	JLE          l16
+	MOVQ         64(R11), R15
+	ADDQ         R15, R15
+	JZ           l20
+	VBROADCASTSD 64(R11), Y5
+	VMOVUPS      (R13)(R9*8), Y6
+	VMULPD       Y6, Y4, Y7
+	VADDPD       Y7, Y0, Y0
+	VMULPD       Y6, Y5, Y6
+	VMULPD       (R14)(R9*8), Y4, Y7
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y2, Y2
+	VMOVUPS      32(R13)(R9*8), Y6
+	VMULPD       Y6, Y4, Y7
+	VADDPD       Y7, Y1, Y1
+	VMULPD       Y6, Y5, Y5
+	VMULPD       32(R14)(R9*8), Y4, Y4
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	JMP          l19
 
-l15:
+l20:
+	VMULPD (R13)(R9*8), Y4, Y5
+	VADDPD Y5, Y0, Y0
+	VMULPD (R14)(R9*8), Y4, Y5
+	VADDPD Y5, Y2, Y2
+	VMULPD 32(R13)(R9*8), Y4, Y5
+	VADDPD Y5, Y1, Y1
+	VMULPD 32(R14)(R9*8), Y4, Y4
+	VADDPD Y4, Y3, Y3
+
+l19:
+	ADDQ $+80, R11
+	CMPQ R11, R12
+	JLE  l18
+
+l17:
 	MOVQ     DX, R11
 	IMULQ    48(CX), R11
 	ADDQ     40(CX), R11
-	VMOVNTDQ Y0, (R11)(R9*8)
-	VMOVNTDQ Y3, (SI)(R9*8)
-	ADDQ     $+4, R9
+	VMOVNTDQ Y2, (R11)(R9*8)
+	VMOVNTDQ Y3, 32(R11)(R9*8)
+	VMOVNTDQ Y0, (SI)(R9*8)
+	VMOVNTDQ Y1, 32(SI)(R9*8)
+	ADDQ     $+8, R9
 	CMPQ     R9, R10
 	JLE      l14
 
 l13:
+	MOVQ 32(AX), R10
+	SUBQ $+4, R10
+	CMPQ R9, R10
+	JG   l21
+
+l22:
+	PREFETCHT1   10240(DI)(R9*8)
+	PREFETCHT1   10240(R8)(R9*8)
+	MOVQ         DX, R11
+	IMULQ        88(CX), R11
+	ADDQ         80(CX), R11
+	VBROADCASTSD 104(CX), Y1
+	MOVQ         DX, R12
+	IMULQ        128(CX), R12
+	ADDQ         120(CX), R12
+	MOVQ         144(CX), R13
+	ADDQ         R13, R13
+	JZ           l24
+	VBROADCASTSD 144(CX), Y2
+	VMOVUPS      (R11)(R9*8), Y3
+	VMULPD       Y3, Y1, Y0
+	VMOVAPD      Y0, Y0
+	VMULPD       Y3, Y2, Y2
+	VMULPD       (R12)(R9*8), Y1, Y1
+	VADDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	JMP          l23
+
+l24:
+	VMULPD  (R11)(R9*8), Y1, Y0
+	VMOVAPD Y0, Y0
+	VMULPD  (R12)(R9*8), Y1, Y1
+	VMOVAPD Y1, Y1
+
+l23:
+	MOVQ   (AX), R11
+	IMUL3Q $0x00000028, 8(AX), R12
+	ADDQ   R11, R12
+	ADDQ   $+160, R11
+	SUBQ   $+80, R12
+	CMPQ   R11, R12
+	JG     l25
+
+l26:
+	MOVQ         DX, R13
+	IMULQ        8(R11), R13
+	ADDQ         (R11), R13
+	VBROADCASTSD 24(R11), Y2
+	MOVQ         DX, R14
+	IMULQ        48(R11), R14
+	ADDQ         40(R11), R14
+	MOVQ         64(R11), R15
+	ADDQ         R15, R15
+	JZ           l28
+	VBROADCASTSD 64(R11), Y3
+	VMOVUPS      (R13)(R9*8), Y4
+	VMULPD       Y4, Y2, Y5
+	VADDPD       Y5, Y0, Y0
+	VMULPD       Y4, Y3, Y3
+	VMULPD       (R14)(R9*8), Y2, Y2
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	JMP          l27
+
+l28:
+	VMULPD (R13)(R9*8), Y2, Y3
+	VADDPD Y3, Y0, Y0
+	VMULPD (R14)(R9*8), Y2, Y2
+	VADDPD Y2, Y1, Y1
+
+l27:
+	ADDQ $+80, R11
+	CMPQ R11, R12
+	JLE  l26
+
+l25:
+	MOVQ     DX, R11
+	IMULQ    48(CX), R11
+	ADDQ     40(CX), R11
+	VMOVNTDQ Y1, (R11)(R9*8)
+	VMOVNTDQ Y0, (SI)(R9*8)
+	ADDQ     $+4, R9
+	CMPQ     R9, R10
+	JLE      l22
+
+l21:
 l4:
 l3:
 	MOVQ 32(AX), DI
 	SUBQ $+16, DI
 	CMPQ R9, DI
-	JG   l17
+	JG   l29
 
-l18:
+l30:
 	MOVQ         DX, R8
 	IMULQ        88(CX), R8
 	ADDQ         80(CX), R8
-	VBROADCASTSD 104(CX), Y0
+	VBROADCASTSD 104(CX), Y7
 	MOVQ         DX, R10
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
-	VBROADCASTSD 144(CX), Y1
-	VMOVUPS      (R8)(R9*8), Y2
-	VMULPD       Y2, Y0, Y3
-	VMULPD       Y2, Y1, Y2
-	VMULPD       (R10)(R9*8), Y0, Y4
-	VADDPD       Y2, Y4, Y2
-	VMOVUPS      32(R8)(R9*8), Y4
-	VMULPD       Y4, Y0, Y5
-	VMULPD       Y4, Y1, Y4
-	VMULPD       32(R10)(R9*8), Y0, Y6
-	VADDPD       Y4, Y6, Y4
-	VMOVUPS      64(R8)(R9*8), Y6
-	VMULPD       Y6, Y0, Y7
-	VMULPD       Y6, Y1, Y6
-	VMULPD       64(R10)(R9*8), Y0, Y8
-	VADDPD       Y6, Y8, Y6
-	VMOVUPS      96(R8)(R9*8), Y8
-	VMULPD       Y8, Y0, Y9
-	VMULPD       Y8, Y1, Y1
-	VMULPD       96(R10)(R9*8), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	MOVQ         (AX), R8
-	IMUL3Q       $0x00000028, 8(AX), R10
-	ADDQ         R8, R10
-	ADDQ         $+160, R8
-	SUBQ         $+80, R10
-	CMPQ         R8, R10
-	JG           l19
+	MOVQ         144(CX), R11
+	ADDQ         R11, R11
+	JZ           l32
+	VBROADCASTSD 144(CX), Y8
+	VMOVUPS      (R8)(R9*8), Y1
+	VMULPD       Y1, Y7, Y0
+	VMOVAPD      Y0, Y0
+	VMULPD       Y1, Y8, Y1
+	VMULPD       (R10)(R9*8), Y7, Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVAPD      Y1, Y4
+	VMOVUPS      32(R8)(R9*8), Y2
+	VMULPD       Y2, Y7, Y1
+	VMOVAPD      Y1, Y1
+	VMULPD       Y2, Y8, Y2
+	VMULPD       32(R10)(R9*8), Y7, Y3
+	VADDPD       Y2, Y3, Y2
+	VMOVAPD      Y2, Y5
+	VMOVUPS      64(R8)(R9*8), Y3
+	VMULPD       Y3, Y7, Y2
+	VMOVAPD      Y2, Y2
+	VMULPD       Y3, Y8, Y3
+	VMULPD       64(R10)(R9*8), Y7, Y6
+	VADDPD       Y3, Y6, Y3
+	VMOVAPD      Y3, Y6
+	VMOVUPS      96(R8)(R9*8), Y9
+	VMULPD       Y9, Y7, Y3
+	VMOVAPD      Y3, Y3
+	VMULPD       Y9, Y8, Y8
+	VMULPD       96(R10)(R9*8), Y7, Y7
+	VADDPD       Y8, Y7, Y7
+	VMOVAPD      Y7, Y7
+	JMP          l31
 
-l20:
+l32:
+	VMULPD  (R8)(R9*8), Y7, Y0
+	VMOVAPD Y0, Y0
+	VMULPD  (R10)(R9*8), Y7, Y1
+	VMOVAPD Y1, Y4
+	VMULPD  32(R8)(R9*8), Y7, Y1
+	VMOVAPD Y1, Y1
+	VMULPD  32(R10)(R9*8), Y7, Y2
+	VMOVAPD Y2, Y5
+	VMULPD  64(R8)(R9*8), Y7, Y2
+	VMOVAPD Y2, Y2
+	VMULPD  64(R10)(R9*8), Y7, Y3
+	VMOVAPD Y3, Y6
+	VMULPD  96(R8)(R9*8), Y7, Y3
+	VMOVAPD Y3, Y3
+	VMULPD  96(R10)(R9*8), Y7, Y7
+	VMOVAPD Y7, Y7
+
+l31:
+	MOVQ   (AX), R8
+	IMUL3Q $0x00000028, 8(AX), R10
+	ADDQ   R8, R10
+	ADDQ   $+160, R8
+	SUBQ   $+80, R10
+	CMPQ   R8, R10
+	JG     l33
+
+l34:
 	MOVQ         DX, R11
 	IMULQ        8(R8), R11
 	ADDQ         (R8), R11
-	VBROADCASTSD 24(R8), Y1
+	VBROADCASTSD 24(R8), Y8
 	MOVQ         DX, R12
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
-	VBROADCASTSD 64(R8), Y8
+	MOVQ         64(R8), R13
+	ADDQ         R13, R13
+	JZ           l36
+	VBROADCASTSD 64(R8), Y9
 	VMOVUPS      (R11)(R9*8), Y10
-	VMULPD       Y10, Y1, Y11
-	VADDPD       Y11, Y3, Y3
-	VMULPD       Y10, Y8, Y10
-	VMULPD       (R12)(R9*8), Y1, Y11
-	VADDPD       Y10, Y11, Y10
-	VADDPD       Y10, Y2, Y2
-	VMOVUPS      32(R11)(R9*8), Y10
-	VMULPD       Y10, Y1, Y11
-	VADDPD       Y11, Y5, Y5
-	VMULPD       Y10, Y8, Y10
-	VMULPD       32(R12)(R9*8), Y1, Y11
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y0, Y0
+	VMULPD       Y10, Y9, Y10
+	VMULPD       (R12)(R9*8), Y8, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y4, Y4
+	VMOVUPS      32(R11)(R9*8), Y10
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y1, Y1
+	VMULPD       Y10, Y9, Y10
+	VMULPD       32(R12)(R9*8), Y8, Y11
+	VADDPD       Y10, Y11, Y10
+	VADDPD       Y10, Y5, Y5
 	VMOVUPS      64(R11)(R9*8), Y10
-	VMULPD       Y10, Y1, Y11
-	VADDPD       Y11, Y7, Y7
-	VMULPD       Y10, Y8, Y10
-	VMULPD       64(R12)(R9*8), Y1, Y11
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y2, Y2
+	VMULPD       Y10, Y9, Y10
+	VMULPD       64(R12)(R9*8), Y8, Y11
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y10, Y6, Y6
 	VMOVUPS      96(R11)(R9*8), Y10
-	VMULPD       Y10, Y1, Y11
-	VADDPD       Y11, Y9, Y9
-	VMULPD       Y10, Y8, Y8
-	VMULPD       96(R12)(R9*8), Y1, Y1
-	VADDPD       Y8, Y1, Y1
-	VADDPD       Y1, Y0, Y0
-	ADDQ         $+80, R8
-	CMPQ         R8, R10
-	JLE          l20
+	VMULPD       Y10, Y8, Y11
+	VADDPD       Y11, Y3, Y3
+	VMULPD       Y10, Y9, Y9
+	VMULPD       96(R12)(R9*8), Y8, Y8
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	JMP          l35
 
-l19:
+l36:
+	VMULPD (R11)(R9*8), Y8, Y9
+	VADDPD Y9, Y0, Y0
+	VMULPD (R12)(R9*8), Y8, Y9
+	VADDPD Y9, Y4, Y4
+	VMULPD 32(R11)(R9*8), Y8, Y9
+	VADDPD Y9, Y1, Y1
+	VMULPD 32(R12)(R9*8), Y8, Y9
+	VADDPD Y9, Y5, Y5
+	VMULPD 64(R11)(R9*8), Y8, Y9
+	VADDPD Y9, Y2, Y2
+	VMULPD 64(R12)(R9*8), Y8, Y9
+	VADDPD Y9, Y6, Y6
+	VMULPD 96(R11)(R9*8), Y8, Y9
+	VADDPD Y9, Y3, Y3
+	VMULPD 96(R12)(R9*8), Y8, Y8
+	VADDPD Y8, Y7, Y7
+
+l35:
+	ADDQ $+80, R8
+	CMPQ R8, R10
+	JLE  l34
+
+l33:
 	MOVQ    DX, R8
 	IMULQ   48(CX), R8
 	ADDQ    40(CX), R8
-	VMOVUPS Y2, (R8)(R9*8)
-	VMOVUPS Y4, 32(R8)(R9*8)
+	VMOVUPS Y4, (R8)(R9*8)
+	VMOVUPS Y5, 32(R8)(R9*8)
 	VMOVUPS Y6, 64(R8)(R9*8)
-	VMOVUPS Y0, 96(R8)(R9*8)
-	VMOVUPS Y3, (SI)(R9*8)
-	VMOVUPS Y5, 32(SI)(R9*8)
-	VMOVUPS Y7, 64(SI)(R9*8)
-	VMOVUPS Y9, 96(SI)(R9*8)
+	VMOVUPS Y7, 96(R8)(R9*8)
+	VMOVUPS Y0, (SI)(R9*8)
+	VMOVUPS Y1, 32(SI)(R9*8)
+	VMOVUPS Y2, 64(SI)(R9*8)
+	VMOVUPS Y3, 96(SI)(R9*8)
 	ADDQ    $+16, R9
 	CMPQ    R9, DI
-	JLE     l18
+	JLE     l30
 
-l17:
+l29:
 	MOVQ 32(AX), DI
 	SUBQ $+8, DI
 	CMPQ R9, DI
-	JG   l21
+	JG   l37
 
-l22:
+l38:
 	MOVQ         DX, R8
 	IMULQ        88(CX), R8
 	ADDQ         80(CX), R8
-	VBROADCASTSD 104(CX), Y0
+	VBROADCASTSD 104(CX), Y3
 	MOVQ         DX, R10
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
-	VBROADCASTSD 144(CX), Y1
-	VMOVUPS      (R8)(R9*8), Y2
-	VMULPD       Y2, Y0, Y3
-	VMULPD       Y2, Y1, Y2
-	VMULPD       (R10)(R9*8), Y0, Y4
-	VADDPD       Y2, Y4, Y2
-	VMOVUPS      32(R8)(R9*8), Y4
-	VMULPD       Y4, Y0, Y5
-	VMULPD       Y4, Y1, Y1
-	VMULPD       32(R10)(R9*8), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	MOVQ         (AX), R8
-	IMUL3Q       $0x00000028, 8(AX), R10
-	ADDQ         R8, R10
-	ADDQ         $+160, R8
-	SUBQ         $+80, R10
-	CMPQ         R8, R10
-	JG           l23
+	MOVQ         144(CX), R11
+	ADDQ         R11, R11
+	JZ           l40
+	VBROADCASTSD 144(CX), Y4
+	VMOVUPS      (R8)(R9*8), Y1
+	VMULPD       Y1, Y3, Y0
+	VMOVAPD      Y0, Y0
+	VMULPD       Y1, Y4, Y1
+	VMULPD       (R10)(R9*8), Y3, Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVAPD      Y1, Y2
+	VMOVUPS      32(R8)(R9*8), Y5
+	VMULPD       Y5, Y3, Y1
+	VMOVAPD      Y1, Y1
+	VMULPD       Y5, Y4, Y4
+	VMULPD       32(R10)(R9*8), Y3, Y3
+	VADDPD       Y4, Y3, Y3
+	VMOVAPD      Y3, Y3
+	JMP          l39
 
-l24:
+l40:
+	VMULPD  (R8)(R9*8), Y3, Y0
+	VMOVAPD Y0, Y0
+	VMULPD  (R10)(R9*8), Y3, Y1
+	VMOVAPD Y1, Y2
+	VMULPD  32(R8)(R9*8), Y3, Y1
+	VMOVAPD Y1, Y1
+	VMULPD  32(R10)(R9*8), Y3, Y3
+	VMOVAPD Y3, Y3
+
+l39:
+	MOVQ   (AX), R8
+	IMUL3Q $0x00000028, 8(AX), R10
+	ADDQ   R8, R10
+	ADDQ   $+160, R8
+	SUBQ   $+80, R10
+	CMPQ   R8, R10
+	JG     l41
+
+l42:
 	MOVQ         DX, R11
 	IMULQ        8(R8), R11
 	ADDQ         (R8), R11
-	VBROADCASTSD 24(R8), Y1
+	VBROADCASTSD 24(R8), Y4
 	MOVQ         DX, R12
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
-	VBROADCASTSD 64(R8), Y4
+	MOVQ         64(R8), R13
+	ADDQ         R13, R13
+	JZ           l44
+	VBROADCASTSD 64(R8), Y5
 	VMOVUPS      (R11)(R9*8), Y6
-	VMULPD       Y6, Y1, Y7
-	VADDPD       Y7, Y3, Y3
-	VMULPD       Y6, Y4, Y6
-	VMULPD       (R12)(R9*8), Y1, Y7
+	VMULPD       Y6, Y4, Y7
+	VADDPD       Y7, Y0, Y0
+	VMULPD       Y6, Y5, Y6
+	VMULPD       (R12)(R9*8), Y4, Y7
 	VADDPD       Y6, Y7, Y6
 	VADDPD       Y6, Y2, Y2
 	VMOVUPS      32(R11)(R9*8), Y6
-	VMULPD       Y6, Y1, Y7
-	VADDPD       Y7, Y5, Y5
-	VMULPD       Y6, Y4, Y4
-	VMULPD       32(R12)(R9*8), Y1, Y1
-	VADDPD       Y4, Y1, Y1
-	VADDPD       Y1, Y0, Y0
-	ADDQ         $+80, R8
-	CMPQ         R8, R10
-	JLE          l24
+	VMULPD       Y6, Y4, Y7
+	VADDPD       Y7, Y1, Y1
+	VMULPD       Y6, Y5, Y5
+	VMULPD       32(R12)(R9*8), Y4, Y4
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	JMP          l43
 
-l23:
+l44:
+	VMULPD (R11)(R9*8), Y4, Y5
+	VADDPD Y5, Y0, Y0
+	VMULPD (R12)(R9*8), Y4, Y5
+	VADDPD Y5, Y2, Y2
+	VMULPD 32(R11)(R9*8), Y4, Y5
+	VADDPD Y5, Y1, Y1
+	VMULPD 32(R12)(R9*8), Y4, Y4
+	VADDPD Y4, Y3, Y3
+
+l43:
+	ADDQ $+80, R8
+	CMPQ R8, R10
+	JLE  l42
+
+l41:
 	MOVQ    DX, R8
 	IMULQ   48(CX), R8
 	ADDQ    40(CX), R8
 	VMOVUPS Y2, (R8)(R9*8)
-	VMOVUPS Y0, 32(R8)(R9*8)
-	VMOVUPS Y3, (SI)(R9*8)
-	VMOVUPS Y5, 32(SI)(R9*8)
+	VMOVUPS Y3, 32(R8)(R9*8)
+	VMOVUPS Y0, (SI)(R9*8)
+	VMOVUPS Y1, 32(SI)(R9*8)
 	ADDQ    $+8, R9
 	CMPQ    R9, DI
-	JLE     l22
+	JLE     l38
 
-l21:
+l37:
 	MOVQ 32(AX), DI
 	SUBQ $+4, DI
 	CMPQ R9, DI
-	JG   l25
+	JG   l45
 
-l26:
+l46:
 	MOVQ         DX, R8
 	IMULQ        88(CX), R8
 	ADDQ         80(CX), R8
-	VBROADCASTSD 104(CX), Y0
+	VBROADCASTSD 104(CX), Y1
 	MOVQ         DX, R10
 	IMULQ        128(CX), R10
 	ADDQ         120(CX), R10
-	VBROADCASTSD 144(CX), Y1
-	VMOVUPS      (R8)(R9*8), Y2
-	VMULPD       Y2, Y0, Y3
-	VMULPD       Y2, Y1, Y1
-	VMULPD       (R10)(R9*8), Y0, Y0
-	VADDPD       Y1, Y0, Y0
-	MOVQ         (AX), R8
-	IMUL3Q       $0x00000028, 8(AX), R10
-	ADDQ         R8, R10
-	ADDQ         $+160, R8
-	SUBQ         $+80, R10
-	CMPQ         R8, R10
-	JG           l27
+	MOVQ         144(CX), R11
+	ADDQ         R11, R11
+	JZ           l48
+	VBROADCASTSD 144(CX), Y2
+	VMOVUPS      (R8)(R9*8), Y3
+	VMULPD       Y3, Y1, Y0
+	VMOVAPD      Y0, Y0
+	VMULPD       Y3, Y2, Y2
+	VMULPD       (R10)(R9*8), Y1, Y1
+	VADDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	JMP          l47
 
-l28:
+l48:
+	VMULPD  (R8)(R9*8), Y1, Y0
+	VMOVAPD Y0, Y0
+	VMULPD  (R10)(R9*8), Y1, Y1
+	VMOVAPD Y1, Y1
+
+l47:
+	MOVQ   (AX), R8
+	IMUL3Q $0x00000028, 8(AX), R10
+	ADDQ   R8, R10
+	ADDQ   $+160, R8
+	SUBQ   $+80, R10
+	CMPQ   R8, R10
+	JG     l49
+
+l50:
 	MOVQ         DX, R11
 	IMULQ        8(R8), R11
 	ADDQ         (R8), R11
-	VBROADCASTSD 24(R8), Y1
+	VBROADCASTSD 24(R8), Y2
 	MOVQ         DX, R12
 	IMULQ        48(R8), R12
 	ADDQ         40(R8), R12
-	VBROADCASTSD 64(R8), Y2
+	MOVQ         64(R8), R13
+	ADDQ         R13, R13
+	JZ           l52
+	VBROADCASTSD 64(R8), Y3
 	VMOVUPS      (R11)(R9*8), Y4
-	VMULPD       Y4, Y1, Y5
-	VADDPD       Y5, Y3, Y3
-	VMULPD       Y4, Y2, Y2
-	VMULPD       (R12)(R9*8), Y1, Y1
+	VMULPD       Y4, Y2, Y5
+	VADDPD       Y5, Y0, Y0
+	VMULPD       Y4, Y3, Y3
+	VMULPD       (R12)(R9*8), Y2, Y2
+	VADDPD       Y3, Y2, Y2
 	VADDPD       Y2, Y1, Y1
-	VADDPD       Y1, Y0, Y0
-	ADDQ         $+80, R8
-	CMPQ         R8, R10
-	JLE          l28
+	JMP          l51
 
-l27:
+l52:
+	VMULPD (R11)(R9*8), Y2, Y3
+	VADDPD Y3, Y0, Y0
+	VMULPD (R12)(R9*8), Y2, Y2
+	VADDPD Y2, Y1, Y1
+
+l51:
+	ADDQ $+80, R8
+	CMPQ R8, R10
+	JLE  l50
+
+l49:
 	MOVQ    DX, R8
 	IMULQ   48(CX), R8
 	ADDQ    40(CX), R8
-	VMOVUPS Y0, (R8)(R9*8)
-	VMOVUPS Y3, (SI)(R9*8)
+	VMOVUPS Y1, (R8)(R9*8)
+	VMOVUPS Y0, (SI)(R9*8)
 	ADDQ    $+4, R9
 	CMPQ    R9, DI
-	JLE     l26
+	JLE     l46
 
-l25:
+l45:
 	ADDQ $+1, DX
 	CMPQ DX, BX
 	JLE  l2

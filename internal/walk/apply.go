@@ -19,7 +19,11 @@ func Apply(name string, op *kernel.Op, views []*mem.Desc, weights []kernel.Scala
 			return
 		}
 	}
-	writing(name, views, func(views []*mem.Desc) { apply(op, views, weights, true) })
+	role := Source
+	if weights != nil {
+		role = Term
+	}
+	writing(name, role, views, func(views []*mem.Desc) { apply(op, views, weights, true) })
 }
 
 // Holds reports whether a comparison holds for all elements of matching views.
@@ -30,7 +34,7 @@ func Holds(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar) bool {
 // InOrder is Apply for a loop that must see the elements in index order, on the
 // caller's goroutine. It takes up to four views.
 func InOrder(name string, views []*mem.Desc, loop kernel.Loop) {
-	writing(name, views, func(views []*mem.Desc) {
+	writing(name, Source, views, func(views []*mem.Desc) {
 		var ops [fewOperands]operand
 		var panel [fewOperands]kernel.Operand
 		n := nest{ops: ops[:len(views)]}
@@ -41,8 +45,8 @@ func InOrder(name string, views []*mem.Desc, loop kernel.Loop) {
 }
 
 // writing calls write with views whose first can be written as the others are read.
-func writing(name string, views []*mem.Desc, write func(views []*mem.Desc)) {
-	switch work, direct := admit(name, views); {
+func writing(name string, role Role, views []*mem.Desc, write func(views []*mem.Desc)) {
+	switch work, direct := admit(name, role, views); {
 	case !direct:
 		Indirectly(views[0], func(spare *mem.Desc) {
 			copies := make([]*mem.Desc, len(views)) // so that the originals need not escape

@@ -20,7 +20,7 @@ func Copy(name string, dst, src *mem.Desc) {
 		moveElements(&p, size, dst.Elem)
 		return
 	}
-	switch work, direct := admit(name, views); {
+	switch work, direct := admit(name, Source, views); {
 	case !direct:
 		Indirectly(dst, func(spare *mem.Desc) { Move(spare, src) })
 	case work && !dst.SameCells(src):

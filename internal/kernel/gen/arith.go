@@ -82,20 +82,33 @@ func (g *gen) combinePairs(t number) {
 	p := g.elementwise("CombinePairs", t)
 	products := func(base reg.Register, term, n int, use func(i int, product reg.VecVirtual)) {
 		values, w := p.term(t, base, term)
-		tangents, dw := p.term(t, base, term+1)
-		for i := range n {
-			x := p.load(values, t, i)
-			use(i, p.value("VMUL"+t.packed, x, w))
-			use(n+i, p.value("VADD"+t.packed, p.value("VMUL"+t.packed, x, dw), p.value("VMUL"+t.packed, p.source(tangents, t, i), w)))
+		tangents := p.rowOf(base, term+1)
+		tangentWeight := p.field(base, "Operand.Weight").Offset((term + 1) * p.layout("Operand"))
+		end := p.label()
+		magnitude := p.word(tangentWeight)
+		p.ADDQ(magnitude, magnitude) // drops the sign
+		p.unless("JZ", func() {
+			dw := p.broadcast(t, tangentWeight)
+			for i := range n {
+				x := p.load(values, t, i)
+				use(i, p.value("VMUL"+t.packed, x, w))
+				use(n+i, p.value("VADD"+t.packed, p.value("VMUL"+t.packed, x, dw), p.value("VMUL"+t.packed, p.source(tangents, t, i), w)))
+			}
+			p.JMP(end)
+		})
+		for i := range n { // the weight is a constant
+			use(i, p.value("VMUL"+t.packed, p.source(values, t, i), w))
+			use(n+i, p.value("VMUL"+t.packed, p.source(tangents, t, i), w))
 		}
+		p.here(end)
 	}
 	p.rows(func() {
 		prefetch, prefetchTwin := p.lead(t, 0), p.lead(t, 1)
 		p.write(t, []int{4, 2, 1}, func(n int) []reg.VecVirtual {
 			prefetch(n)
 			prefetchTwin(n)
-			sums := make([]reg.VecVirtual, 2*n)
-			products(p.ops, 2, n, func(i int, product reg.VecVirtual) { sums[i] = product })
+			sums := vectors(2*n, func(int) reg.VecVirtual { return p.vector(p.width) })
+			products(p.ops, 2, n, func(i int, product reg.VecVirtual) { p.VMOVAPD(product, sums[i]) })
 			p.each(p.p, "Panel.Ops", "Operand", 4, 2, func(term reg.Register) {
 				products(term, 0, n, func(i int, product reg.VecVirtual) { p.emit("VADD"+t.packed, product, sums[i], sums[i]) })
 			})
