@@ -16,10 +16,24 @@ import (
 // tracks what a power cut would leave of one folder.
 type faultyDisk struct {
 	atomicfile.FileSystem
-	hook func(operation string) error
-	room int // the bytes that may still be written, or -1 for any
+	hook     func(operation string) error
+	room     int // the bytes that may still be written, or -1 for any
+	listings int
 
 	current, synced map[string]*inode // the folder's entries
+}
+
+// working is a hook that fails nothing.
+func working(string) error { return nil }
+
+// failing returns a hook that fails one kind of operation.
+func failing(kind string, err error) func(operation string) error {
+	return func(operation string) error {
+		if operation == kind {
+			return err
+		}
+		return nil
+	}
 }
 
 type inode struct{ written, synced []byte }
@@ -27,7 +41,7 @@ type inode struct{ written, synced []byte }
 // useFaultyDisk replaces the file system until restore is called. What the
 // folder holds counts as synced.
 func useFaultyDisk(t *testing.T, dir string) (d *faultyDisk, restore func()) {
-	d = &faultyDisk{FileSystem: atomicfile.Disk, hook: func(string) error { return nil }, room: -1, current: map[string]*inode{}}
+	d = &faultyDisk{FileSystem: atomicfile.Disk, hook: working, room: -1, current: map[string]*inode{}}
 	for _, entry := range model.Must(os.ReadDir(dir)) {
 		d.current[entry.Name()] = &inode{synced: model.Must(os.ReadFile(filepath.Join(dir, entry.Name())))}
 	}
@@ -87,6 +101,7 @@ func (d *faultyDisk) SyncDir(dir string) error {
 }
 
 func (d *faultyDisk) List(dir string) (names []string, err error) {
+	d.listings++
 	if err := d.hook("list"); err != nil {
 		return nil, err
 	}
@@ -130,8 +145,8 @@ func (f *faultyFile) Reserve(size int64) error {
 	return f.disk.do("reserve", func() error { return f.File.Reserve(size) }, nil)
 }
 
-func (f *faultyFile) Inherit(old fs.FileInfo) error {
-	return f.disk.do("chmod", func() error { return f.File.Inherit(old) }, nil)
+func (f *faultyFile) Inherit(path string, old fs.FileInfo) error {
+	return f.disk.do("chmod", func() error { return f.File.Inherit(path, old) }, nil)
 }
 
 // Close closes the file even if it fails, as the system call does.

@@ -2,15 +2,16 @@
 
 package atomicfile
 
-import (
-	"io/fs"
-	"os"
-)
+import "syscall"
 
-// Windows removes no file that is open, which serves as the lock. It cannot sync
-// a folder.
+const openWarily = 0
 
-func claim(string) (unlock func(), err error)    { return func() {}, nil }
-func (osDisk) RemoveAbandoned(path string) error { return os.Remove(path) }
-func (osDisk) SyncDir(string) error              { return nil }
-func inheritOwner(*os.File, fs.FileInfo)         {}
+// errSharing is ERROR_SHARING_VIOLATION, with which Windows refuses to rename or
+// remove an open file.
+const errSharing = syscall.Errno(32)
+
+// isConflict has nothing to add to what package flock knows.
+func isConflict(error) bool { return false }
+
+// SyncDir does nothing: Windows cannot sync a folder.
+func (osDisk) SyncDir(string) error { return nil }

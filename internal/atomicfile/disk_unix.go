@@ -4,32 +4,19 @@ package atomicfile
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"syscall"
-
-	"github.com/gofrs/flock"
 )
 
-// claim locks a new file. Where the file system has no locks, it goes without:
-// there, RemoveAbandoned gets none either.
-func claim(path string) (unlock func(), err error) {
-	lock := flock.New(path, flock.SetFlag(os.O_RDWR))
-	unlock = func() { _ = lock.Unlock() }
-	locked, err := lock.TryLock()
-	if _, gone := os.Lstat(path); !locked && err == nil || gone != nil {
-		unlock()
-		return nil, errSwept
-	}
-	return unlock, nil
-}
+// openWarily is for a name that may be a link or a FIFO.
+const openWarily = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
 
-func (osDisk) RemoveAbandoned(path string) error {
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK))
-	if locked, err := lock.TryRLock(); !locked {
-		return err
-	}
-	return errors.Join(os.Remove(path), lock.Unlock())
+// errSharing is an SMB server's refusal to rename or remove an open file, besides EBUSY.
+const errSharing = syscall.ETXTBSY
+
+// isConflict also knows EACCES, which is how SMB and record locks tell of one.
+func isConflict(err error) bool {
+	return errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, syscall.EACCES)
 }
 
 func (osDisk) SyncDir(dir string) error {
@@ -41,12 +28,4 @@ func (osDisk) SyncDir(dir string) error {
 		err = nil // a file system that has no such thing
 	}
 	return errors.Join(err, f.Close())
-}
-
-// inheritOwner does what it is allowed to: only root may give a file away.
-func inheritOwner(f *os.File, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
-		_ = f.Chown(-1, int(stat.Gid))
-		_ = f.Chown(int(stat.Uid), -1)
-	}
 }

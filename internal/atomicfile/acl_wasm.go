@@ -1,0 +1,3 @@
+package atomicfile
+
+func copyACL(_, _ string) error { return nil }
