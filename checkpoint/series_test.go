@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/checkpoint"
+	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/model"
 )
@@ -41,6 +43,13 @@ func latest(t *testing.T, s *checkpoint.Series) int {
 
 func damage(t *testing.T, dir string, step int) {
 	require.NoError(t, os.Truncate(filepath.Join(dir, container.StepName(step)), 200))
+}
+
+func captureLog(t *testing.T) *bytes.Buffer {
+	logged := new(bytes.Buffer)
+	log.SetOutput(logged)
+	t.Cleanup(func() { log.SetOutput(os.Stderr) })
+	return logged
 }
 
 func TestSeriesKeepsTheNewest(t *testing.T) {
@@ -79,9 +88,7 @@ func TestSeriesHasOneWriter(t *testing.T) {
 }
 
 func TestSeriesFallsBackOnlyPastDamage(t *testing.T) {
-	var logged bytes.Buffer
-	log.SetOutput(&logged)
-	defer log.SetOutput(os.Stderr)
+	logged := captureLog(t)
 	s, dir := seriesOf(t, 3, 1, 2, 3)
 
 	var grown struct {
@@ -122,11 +129,139 @@ func TestSeriesGoesBackOnlyByRewind(t *testing.T) {
 
 	require.NoError(t, s.Rewind(15))
 	assert.Equal(t, 10, latest(t, s))
-	require.NoError(t, s.Rewind(-1))
-	assert.Empty(t, model.Must(s.Steps()))
-	assert.FileExists(t, filepath.Join(dir, container.StepName(10)+".rewound"))
-	require.NoError(t, s.Save(0, newPair(0, 4)))
-	assert.Equal(t, []string{".lock", container.StepName(0)}, namesIn(dir))
+	assert.FileExists(t, filepath.Join(dir, container.StepName(20)+".rewound"))
+	require.NoError(t, s.Save(11, newPair(11, 4)))
+	assert.Equal(t, []string{".lock", container.StepName(10), container.StepName(11)}, namesIn(dir))
+}
+
+func TestRewindLeavesAGoodStep(t *testing.T) {
+	s, dir := seriesOf(t, 3, 800, 900, 1000)
+	damage(t, dir, 800)
+	before := namesIn(dir)
+	for _, step := range []int{-1, 500, 800, 899} {
+		require.ErrorContains(t, s.Rewind(step), "no good step", step)
+		require.Equal(t, before, namesIn(dir))
+	}
+	require.NoError(t, s.Rewind(999))
+	assert.Equal(t, 900, latest(t, s))
+
+	empty, _ := seriesOf(t, 3)
+	require.NoError(t, empty.Rewind(0), "there is nothing to lose")
+}
+
+func TestFailedRewindRenamesNothing(t *testing.T) {
+	s, dir := seriesOf(t, 0, 1, 2, 3)
+	before := namesIn(dir)
+	disk, _ := useFaultyDisk(t, dir)
+	for fault := 1; ; fault++ {
+		calls := 0
+		disk.hook = func(string) error {
+			calls++
+			if calls == fault {
+				return syscall.EIO
+			}
+			return nil
+		}
+		if s.Rewind(1) == nil {
+			break
+		}
+		require.Equal(t, before, namesIn(dir))
+	}
+	disk.hook = working
+	assert.Equal(t, []int{1}, model.Must(s.Steps()))
+}
+
+func TestPathsMeanWhatTheSystemMeans(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix links")
+	}
+	s, dir := seriesOf(t, 0, 5)
+	require.NoError(t, s.Close())
+	work, home := filepath.Join(filepath.Dir(dir), "work"), t.TempDir()
+	require.NoError(t, os.Mkdir(work, 0o700))
+	require.NoError(t, os.Symlink(work, filepath.Join(home, "link")))
+	for _, name := range []string{"../run", home + "/link/../run"} {
+		t.Chdir(filepath.Join(home, "link"))
+		require.NoError(t, checkpoint.Save(name+"/extra", newPair(7, 1)))
+		assert.Equal(t, 7, stepAt(t, filepath.Join(dir, "extra")))
+		assert.Equal(t, []int{5}, model.Must(checkpoint.Steps(name)))
+		require.NoError(t, model.Must(checkpoint.OpenStep(name, 5)).Close())
+
+		s := model.Must(checkpoint.OpenSeries(name, 0))
+		t.Chdir(home)
+		assert.Equal(t, 5, latest(t, s))
+		require.NoError(t, s.Close())
+	}
+	assert.Equal(t, []string{"link"}, namesIn(home))
+}
+
+func TestLongSeriesIsNotListedAtEachSave(t *testing.T) {
+	const existing = 2 * atomicfile.Crowd
+	dir := t.TempDir()
+	file := encoded(t, newPair(0, 1))
+	for step := range existing {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, container.StepName(step)), file, 0o600))
+	}
+	s := model.Must(checkpoint.OpenSeries(dir, existing))
+	defer s.Close()
+	disk, _ := useFaultyDisk(t, dir)
+	for step := existing; step < existing+3; step++ {
+		require.NoError(t, s.Save(step, newPair(step, 1)))
+	}
+	assert.Zero(t, disk.listings)
+
+	disk.hook = failing("sync folder", syscall.EIO)
+	require.ErrorIs(t, s.Save(9000, newPair(9000, 1)), syscall.EIO)
+	disk.hook = working
+	require.ErrorContains(t, s.Save(8000, newPair(8000, 1)), "reached step 9000")
+	steps := model.Must(s.Steps())
+	assert.Equal(t, 3, steps[0])
+	assert.Len(t, steps, existing+1)
+}
+
+func TestOldStepThatIsOpenGoesLater(t *testing.T) {
+	logged := captureLog(t)
+	s, dir := seriesOf(t, 1, 1)
+	disk, _ := useFaultyDisk(t, dir)
+	saveBesideReader := func(step int) {
+		disk.hook = failing("remove", syscall.EBUSY)
+		require.NoError(t, s.Save(step, newPair(step, 4)))
+		assert.Equal(t, []int{step - 1, step}, model.Must(s.Steps()))
+		disk.hook = working
+	}
+	saveBesideReader(2)
+	assert.Contains(t, logged.String(), "steps=[1]")
+	require.NoError(t, s.Save(3, newPair(3, 4)))
+	assert.Equal(t, []int{3}, model.Must(s.Steps()))
+	saveBesideReader(4)
+	require.NoError(t, s.Close())
+	assert.Equal(t, []int{4}, model.Must(checkpoint.Steps(dir)))
+
+	s = model.Must(checkpoint.OpenSeries(dir, 1))
+	saveBesideReader(5)
+	require.NoError(t, s.Rewind(4))
+	require.NoError(t, s.Close())
+	assert.Equal(t, []string{".lock", container.StepName(4), container.StepName(5) + ".rewound"}, namesIn(dir))
+}
+
+func TestReadersOfARunningSeries(t *testing.T) {
+	captureLog(t)
+	s, dir := seriesOf(t, 2, 1, 2)
+	before := namesIn(dir)
+	assert.Equal(t, []int{1, 2}, model.Must(checkpoint.Steps(dir)))
+	f := model.Must(checkpoint.OpenStep(dir, 1))
+	assert.Equal(t, before, namesIn(dir))
+
+	require.NoError(t, s.Save(3, newPair(3, 4)))
+	require.NoError(t, f.Verify(), "though it is pruned")
+	require.NoError(t, f.Close())
+	require.NoError(t, s.Close())
+	for _, step := range []int{-1, 1, 4} {
+		_, err := checkpoint.OpenStep(dir, step)
+		require.ErrorIs(t, err, fs.ErrNotExist)
+	}
+	_, err := checkpoint.Steps(filepath.Join(dir, "none"))
+	require.ErrorIs(t, err, fs.ErrNotExist)
 }
 
 func TestSeriesAlwaysHasAGoodCheckpoint(t *testing.T) {

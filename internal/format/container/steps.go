@@ -22,3 +22,17 @@ func Steps(names []string) []int {
 	slices.Sort(steps)
 	return steps
 }
+
+// RewoundEnding follows the name of a step that was taken out of its series.
+const RewoundEnding = ".rewound"
+
+// RewoundSteps is [Steps] for the steps that were taken out.
+func RewoundSteps(names []string) []int {
+	var former []string
+	for _, name := range names {
+		if name, rewound := strings.CutSuffix(name, RewoundEnding); rewound {
+			former = append(former, name)
+		}
+	}
+	return Steps(former)
+}
