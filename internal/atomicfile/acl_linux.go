@@ -33,11 +33,16 @@ func inheritACL(f *os.File, path string, old fs.FileMode, sameGroup bool) (fs.Fi
 		}
 		return old, unix.Fsetxattr(int(f.Fd()), name, acl, 0)
 	}
-	// The folder's default ACL has given f entries, which the group's bits would switch on.
-	if err := unix.Fremovexattr(int(f.Fd()), posixACL); err != nil && !isAbsent(err) {
-		return 0, err
+	return permWithoutACL(old, sameGroup), removeACL(f)
+}
+
+// removeACL takes away what the folder's default ACL gave f, which the group's bits
+// would switch on. It looks first, since a mount that maps users may refuse any change.
+func removeACL(f *os.File) error {
+	if _, err := unix.Fgetxattr(int(f.Fd()), posixACL, nil); isAbsent(err) {
+		return nil
 	}
-	return permWithoutACL(old, sameGroup), nil
+	return unix.Fremovexattr(int(f.Fd()), posixACL)
 }
 
 func readAttribute(path, name string) ([]byte, error) {

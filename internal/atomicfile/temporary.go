@@ -51,7 +51,7 @@ func isCrowded(dir string) bool {
 	return found
 }
 
-// createInAnnex returns nil if the annex cannot be used.
+// createInAnnex returns nil if the annex cannot be used, and then leaves no empty one.
 func createInAnnex(dir string, perm fs.FileMode) *ownedFile {
 	const tries = 8 // since any writer that finishes removes an empty annex
 	annex := Join(dir, annexName)
@@ -70,6 +70,7 @@ func createInAnnex(dir string, perm fs.FileMode) *ownedFile {
 		f.folder = annex
 		return f
 	}
+	sweepAnnex(dir)
 	return nil
 }
 
