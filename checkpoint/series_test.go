@@ -114,7 +114,8 @@ func TestSeriesFallsBackOnlyPastDamage(t *testing.T) {
 	require.ErrorIs(t, err, strided.ErrTruncated)
 	require.NotErrorIs(t, err, fs.ErrNotExist)
 
-	if os.Symlink("unmounted", filepath.Join(dir, container.StepName(9))) == nil {
+	_ = os.Symlink("unmounted", filepath.Join(dir, container.StepName(9)))
+	if slices.Contains(namesIn(dir), container.StepName(9)) { // where links can be made
 		_, err = s.Latest(new(pair))
 		require.ErrorContains(t, err, container.StepName(9))
 		require.NotErrorIs(t, err, fs.ErrNotExist)
