@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/mem"
@@ -19,7 +17,9 @@ func (d *dataset) readCheckpoint(r *container.Reader, err error) error {
 	if err != nil {
 		return err
 	}
-	d.checkpoint, d.find = r, directory.Find
+	d.checkpoint = r
+	d.find = directory.Find
+	d.interfaces = directory.Interfaces
 	d.verify = func(p *progress) error {
 		meter := &container.Meter{Progress: p.set}
 		for i := range r.Index {
@@ -34,11 +34,10 @@ func (d *dataset) readCheckpoint(r *container.Reader, err error) error {
 }
 
 func itemOf(r *container.Reader, e *container.Entry) *item {
-	it := &item{name: e.Name, typeName: e.TypeName()}
+	it := &item{name: e.Name, typeName: e.TypeName(), entry: e}
 	if e.Repeat {
 		it.sameAs = container.Describe(e.SameAs)
 	}
-	var moment time.Time
 	switch kind := e.Type.Kind; {
 	case e.Record >= 0 && r.Index[e.Record].IsZeroView():
 		it.typeName, it.text = e.Elem.String(), "the zero View"
@@ -48,12 +47,10 @@ func itemOf(r *container.Reader, e *container.Entry) *item {
 		it.text = "nil"
 	case kind.Scalar() != mem.Opaque:
 		it.text, it.array = string(container.AppendScalar(nil, kind.Scalar(), e.Data)), scalarArray(kind.Scalar(), e.Data)
-	case kind == container.String:
+	case kind == container.String || kind == container.Error:
 		it.text = strconv.Quote(string(e.Data))
-	case (kind == container.Time || kind == container.Binary && e.Type.Name == "Time") && moment.UnmarshalBinary(e.Data) == nil:
-		it.text = strings.TrimSpace(moment.Format(time.RFC3339Nano) + " " + mem.Printable(e.Zone.Name))
 	case kind == container.Time || kind == container.Binary:
-		it.text = fmt.Sprintf("%#x", e.Data)
+		it.text = string(container.AppendMarshalled(nil, e.Type, e.Data, e.Zone))
 	case e.Part != nil:
 		it.text = fmt.Sprintf("the same as %s[%d:%d]", mem.Printable(e.SameAs), e.Part.First, e.Part.First+e.Len)
 	case e.Repeat:

@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/format/flat"
 	npyfile "github.com/strided/strided/internal/format/npy"
@@ -20,35 +17,20 @@ import (
 )
 
 type convertCommand struct {
-	In       string `arg:"" help:"A file, or a series for its newest step."`
-	Out      string `arg:"" help:"The file to write: .npy, .npz, or with any other ending a checkpoint."`
-	Entry    string `arg:"" optional:"" name:"name" help:"The one entry to convert."`
-	Compress bool   `help:"Compress: deflate for .npz, Zstandard for a checkpoint."`
-	Force    bool   `short:"f" help:"Replace the file if it exists."`
+	In        string `arg:"" help:"A file, or a series for its newest step."`
+	Out       string `arg:"" help:"The file to write: .ckpt, .npy or .npz."`
+	Entry     string `arg:"" optional:"" name:"name" help:"The one entry to convert."`
+	Compress  bool   `help:"Compress: deflate for .npz, Zstandard for a checkpoint."`
+	AllowDrop bool   `help:"Leave out what the target cannot hold, and convert the rest."`
+	Force     bool   `short:"f" help:"Replace the file if it exists."`
 }
 
-// create writes a file atomically. Unless forced, it refuses one that exists at the
-// start or at the end of the work.
-func create(path string, force bool, write func(io.Writer) error) error {
-	absent := func() error {
-		if _, err := os.Lstat(path); !force && !errors.Is(err, fs.ErrNotExist) {
-			return cmp.Or(err, fmt.Errorf("%s exists; --force replaces it", mem.Printable(path)))
-		}
-		return nil
-	}
-	if err := absent(); err != nil {
-		return err
-	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, 0, func(w io.Writer) error {
-		if err := write(w); err != nil {
-			return err
-		}
-		return absent()
-	})
-}
+// endings is those of the files that convert writes.
+var endings = []string{".ckpt", ".npy", ".npz"}
+
+func (convert *convertCommand) ending() string { return strings.ToLower(filepath.Ext(convert.Out)) }
+
+func mustNotExist(string) error { return errors.New("exists") }
 
 // conversion is one run of convert.
 type conversion struct {
@@ -59,13 +41,16 @@ type conversion struct {
 }
 
 func (convert *convertCommand) Run(c *console) error {
+	if !slices.Contains(endings, convert.ending()) {
+		return fmt.Errorf("%s: the ending says which format to write, and must be one of %s", mem.Printable(convert.Out), strings.Join(endings, ", "))
+	}
 	d, err := c.open(convert.In)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
 	job := conversion{convertCommand: convert, dataset: d, progress: c.progress("converting", 0)}
-	err = create(convert.Out, convert.Force, func(w io.Writer) error { return failed(convert.In, job.write(w)) })
+	err = create(convert.Out, convert.Force, mustNotExist, func(w io.Writer) error { return failed(convert.In, job.write(w)) })
 	if job.progress.finish(); err == nil {
 		for _, note := range job.notes {
 			c.remark("%s", note)
@@ -79,11 +64,8 @@ func (job *conversion) note(it *item, format string, args ...any) {
 }
 
 func (job *conversion) write(w io.Writer) error {
-	ending := strings.ToLower(filepath.Ext(job.Out))
-	numpy := ending == ".npy" || ending == ".npz"
-	if !numpy && ending != ".ckpt" && ending != "" {
-		job.notes = append(job.notes, job.Out+" is a checkpoint, since it ends in neither .npy nor .npz")
-	}
+	ending := job.ending()
+	numpy := ending != ".ckpt"
 	if !numpy && job.checkpoint != nil && job.Entry == "" {
 		return job.copyCheckpoint(w)
 	}
@@ -99,13 +81,11 @@ func (job *conversion) write(w io.Writer) error {
 		return job.writeNpz(w, arrays)
 	case job.Compress:
 		return errors.New("a .npy file cannot be compressed; write a .npz")
-	case len(arrays) > 1:
-		return fmt.Errorf("it has %d arrays, such as %s and %s, and a .npy file holds one: name it, or write a .npz", len(arrays), arrays[0].title(), arrays[1].title())
 	}
 	return job.writeNpy(w, arrays[0])
 }
 
-// arrays returns the items to convert, and notes the others.
+// arrays returns the items to convert. It fails if there are others, unless they may be dropped.
 func (job *conversion) arrays(numpy bool) (arrays []*item, err error) {
 	items := job.items
 	if name := job.Entry; name != "" {
@@ -118,28 +98,63 @@ func (job *conversion) arrays(numpy bool) (arrays []*item, err error) {
 		}
 		items = []*item{s.item}
 	}
+	var dropped []string
 	for _, it := range items {
-		switch {
-		case it.err != nil:
-			if _, damage := it.checksum(job.progress); damage != nil {
-				return nil, damage
-			}
-			job.note(it, "left out: %v", it.err)
-		case it.array == nil:
-			job.note(it, "left out: the target holds only arrays and numbers, not a %s", it.typeName)
-		default:
-			if arrays = append(arrays, it); numpy && it.shape.Label != "" {
-				job.note(it, "NumPy has no place for its label %q", it.shape.Label)
-			}
+		if _, damage := it.digest(); damage != nil {
+			return nil, damage
+		}
+		if loss := lossOf(it); loss != "" {
+			dropped = append(dropped, it.title()+": "+loss)
+		}
+		if it.array == nil {
+			continue
+		}
+		arrays = append(arrays, it)
+		if numpy && it.shape.Label != "" {
+			job.note(it, "NumPy has no place for its label %q", it.shape.Label)
 		}
 	}
-	if len(arrays) == 0 && (len(items) > 0 || strings.EqualFold(filepath.Ext(job.Out), ".npy")) {
-		return nil, errors.New(strings.Join(append([]string{"there is no array to convert"}, job.notes[:min(len(job.notes), 1)]...), "; "))
+	if err := job.admit(arrays, dropped); err != nil {
+		return nil, err
+	}
+	for _, loss := range dropped {
+		job.notes = append(job.notes, "left out "+loss)
 	}
 	if r := job.checkpoint; r != nil && len(arrays) > 1 && (len(r.Shared) > 0 || len(r.Excerpts) > 0 || slices.ContainsFunc(arrays, func(it *item) bool { return it.sameAs != "" })) {
 		job.notes = append(job.notes, "arrays that shared memory become separate copies")
 	}
 	return arrays, nil
+}
+
+// lossOf says why no target can hold all of an item, or returns nothing.
+func lossOf(it *item) string {
+	switch {
+	case it.err != nil:
+		return it.err.Error()
+	case it.array == nil:
+		return "the target holds only arrays and numbers, not a " + it.typeName
+	case it.unread != nil:
+		return "the bytes that follow the array"
+	}
+	return ""
+}
+
+// admit checks that the target can be made of the arrays, without what is dropped.
+func (job *conversion) admit(arrays []*item, dropped []string) error {
+	single := job.ending() == ".npy"
+	switch {
+	case len(arrays) == 0 && len(dropped) > 0:
+		return errors.New("there is no array to convert; " + dropped[0])
+	case len(arrays) == 0 && single:
+		return errors.New("there is no array to convert")
+	case len(arrays) > 1 && single:
+		return fmt.Errorf("it has %d arrays, such as %s and %s, and a .npy file holds one: name it, or write a .npz", len(arrays), arrays[0].title(), arrays[1].title())
+	case len(dropped) == 0 || job.AllowDrop:
+		return nil
+	case len(dropped) == 1:
+		return fmt.Errorf("this would be left out, which takes --allow-drop: %s", dropped[0])
+	}
+	return fmt.Errorf("%d entries would be left out, which takes --allow-drop; the first is %s", len(dropped), dropped[0])
 }
 
 func (job *conversion) writeNpy(w io.Writer, it *item) error {
@@ -192,6 +207,9 @@ func (job *conversion) writeNpz(w io.Writer, arrays []*item) error {
 func (job *conversion) writeCheckpoint(w io.Writer, arrays []*item) error {
 	const state, pointer, view = 0, 1, 2
 	var c container.Contents
+	if job.checkpoint != nil {
+		c.Version = job.checkpoint.Version // which says how the fields of elements are named
+	}
 	c.Types = []container.Type{state: {Kind: container.Struct, Name: "struct"}, pointer: {Kind: container.Pointer, Name: "*View", Elem: view}, view: {Kind: container.View, Name: "View"}}
 	alone := len(arrays) == 1 && arrays[0].name == ""
 	if alone {

@@ -1,15 +1,14 @@
 package main
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
 	npyfile "github.com/strided/strided/internal/format/npy"
@@ -27,6 +26,9 @@ type dataset struct {
 	verify func(p *progress) error
 	// checkpoint is set for this library's own formats.
 	checkpoint *container.Reader
+	interfaces []container.Held
+	// isState is set for a checkpoint, as against a single record or a file of NumPy.
+	isState bool
 	// spare is what is wrong with a file whose items can be read all the same.
 	spare error
 }
@@ -37,9 +39,11 @@ type item struct {
 	name, typeName string
 	text           string
 	err            error // why it cannot be read
-	// checksum verifies a member of an archive, whatever it holds, and returns its CRC.
-	checksum func(p *progress) (uint32, error)
-	sameAs   string // the earlier entry that it repeats, spelt for a message
+	// unread returns the bytes that are not read as numbers, if there are any: all of a
+	// member that has an err, or what follows an array. It fails at damage.
+	unread func() (io.ReadCloser, error)
+	sameAs string           // the earlier entry that it repeats, spelt for a message
+	entry  *container.Entry // in this library's own formats
 	*array
 }
 
@@ -62,11 +66,27 @@ type elements interface {
 func (a *array) bytes() int64 { return int64(a.shape.Len) * int64(a.elem.Size) }
 
 // title spells the name for a terminal.
-func (it *item) title() string {
-	if it.name == "" {
+func (it *item) title() string { return titleOf(it.name) }
+
+func titleOf(name string) string {
+	if name == "" {
 		return "."
 	}
-	return mem.Printable(it.name)
+	return mem.Printable(name)
+}
+
+// digest returns a hash of the bytes that are not read as numbers.
+func (it *item) digest() (string, error) {
+	if it.unread == nil {
+		return "", nil
+	}
+	body, err := it.unread()
+	if err != nil {
+		return "", container.In(it.name, err)
+	}
+	hash := sha256.New()
+	_, err = io.Copy(hash, body)
+	return string(hash.Sum(nil)), container.In(it.name, errors.Join(err, body.Close()))
 }
 
 // failed says which file an error is about, unless it does so itself.
@@ -77,41 +97,28 @@ func failed(path string, err error) error {
 	return fmt.Errorf("%s: %w", mem.Printable(path), err)
 }
 
-// seriesFiles returns the steps in a folder, and their files. isSeries is false for
-// anything but a folder.
-func seriesFiles(path string) (steps []int, files []string, isSeries bool, err error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return nil, nil, false, err
-	}
-	names, err := atomicfile.Disk.List(path)
-	steps = container.Steps(names)
-	for _, step := range steps {
-		files = append(files, filepath.Join(path, container.StepName(step)))
-	}
-	if err == nil && len(steps) == 0 {
-		err = failed(path, errors.New("the folder holds no checkpoints of a series"))
-	}
-	return steps, files, true, err
-}
-
 // open is openDataset that also says what the file has to spare.
 func (c *console) open(path string) (*dataset, error) {
 	d, err := openDataset(path)
 	if err == nil && d.spare != nil {
-		c.remark("%v; only that array is read", failed(d.Name(), d.spare))
+		c.remark("%v; only that array is read as numbers", failed(d.Name(), d.spare))
 	}
 	return d, err
 }
 
 // openDataset opens a file, or the newest step of a series.
-func openDataset(path string) (*dataset, error) {
-	_, files, isSeries, err := seriesFiles(path)
-	if err != nil {
-		return nil, err
+func openDataset(path string) (d *dataset, err error) {
+	if !isSeries(path) {
+		return openFile(path)
 	}
-	if isSeries {
-		path = files[len(files)-1]
-	}
+	failures := visitSteps(path, newestStep, func(_ int, file string) (err error) {
+		d, err = openFile(file)
+		return err
+	})
+	return d, errors.Join(failures...)
+}
+
+func openFile(path string) (*dataset, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -147,6 +154,7 @@ func (d *dataset) recognise() error {
 	case is(record.Magic) || is(record.DynamicMagic):
 		return d.readCheckpoint(container.OpenRecord(d, info.Size()))
 	case is(container.Magic[:4]):
+		d.isState = true
 		return d.readCheckpoint(container.Open(d, info.Size(), &container.Budget{Max: memlimit.Bytes()}))
 	case is(npyfile.Magic):
 		return d.readNpy(info.Size())

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -22,16 +23,17 @@ type lsCommand struct {
 }
 
 type listedItem struct {
-	Name    string `json:"name"`
-	Type    string `json:"type,omitempty"`
-	Extents *[]int `json:"extents,omitempty"`
-	Layout  string `json:"layout,omitempty"`
-	Label   string `json:"label,omitempty"`
-	Bytes   int64  `json:"bytes"`
-	Stored  int64  `json:"stored,omitempty"`
-	Value   string `json:"value,omitempty"`
-	SameAs  string `json:"sameAs,omitempty"`
-	Error   string `json:"error,omitempty"`
+	Name     string `json:"name"`
+	Type     string `json:"type,omitempty"`
+	Extents  *[]int `json:"extents,omitempty"`
+	Layout   string `json:"layout,omitempty"`
+	Label    string `json:"label,omitempty"`
+	Capacity int    `json:"capacity,omitempty"` // of a slice, if that passes its length
+	Bytes    int64  `json:"bytes"`
+	Stored   int64  `json:"stored,omitempty"`
+	Value    string `json:"value,omitempty"`
+	SameAs   string `json:"sameAs,omitempty"`
+	Error    string `json:"error,omitempty"`
 }
 
 type listedStep struct {
@@ -42,12 +44,8 @@ type listedStep struct {
 }
 
 func (ls *lsCommand) Run(c *console) error {
-	steps, files, isSeries, err := seriesFiles(ls.File)
-	if err != nil {
-		return err
-	}
-	if isSeries {
-		return ls.listSteps(c, steps, files)
+	if isSeries(ls.File) {
+		return ls.listSteps(c)
 	}
 	d, err := c.open(ls.File)
 	if err != nil {
@@ -75,6 +73,14 @@ func listItem(it *item) (listed listedItem, row string) {
 			note = "label " + strconv.Quote(it.shape.Label)
 		}
 	}
+	if it.entry != nil && it.entry.Spare > 0 {
+		length := it.entry.Len
+		if it.array != nil {
+			length = it.shape.Len
+		}
+		listed.Capacity = length + min(it.entry.Spare, math.MaxInt-length)
+		note = strings.TrimPrefix(fmt.Sprint(note, ", capacity ", listed.Capacity), ", ")
+	}
 	const longest = 160
 	if runes := []rune(note); len(runes) > longest {
 		note = string(runes[:longest]) + "..."
@@ -82,14 +88,17 @@ func listItem(it *item) (listed listedItem, row string) {
 	return listed, strings.Join([]string{it.title(), it.typeName, extents, listed.Layout, size, mem.Printable(note)}, "\t")
 }
 
-func (ls *lsCommand) listSteps(c *console, steps []int, files []string) error {
-	listed := make([]listedStep, len(steps))
-	for i, file := range files {
+func (ls *lsCommand) listSteps(c *console) error {
+	var listed []listedStep
+	failures := visitSteps(ls.File, allSteps, func(step int, file string) error {
 		info, err := os.Stat(file)
-		if err != nil {
-			return err
+		if err == nil {
+			listed = append(listed, listedStep{step, filepath.Base(file), info.Size(), info.ModTime()})
 		}
-		listed[i] = listedStep{steps[i], filepath.Base(file), info.Size(), info.ModTime()}
+		return err
+	})
+	if len(failures) > 0 {
+		return failures[0]
 	}
 	return list(c, ls.JSON, "STEP\tFILE\tSIZE\tMODIFIED", len(listed), func(i int) (any, string) {
 		s := listed[i]

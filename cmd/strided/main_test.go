@@ -142,7 +142,7 @@ func TestRecordsByContent(t *testing.T) {
 
 func TestVerify(t *testing.T) {
 	inFolder(t)
-	command(t, 0, "convert|run.ckpt|run.npz")
+	command(t, 0, "convert|run.ckpt|run.npz|--allow-drop")
 	command(t, 0, "convert|run.ckpt|run.npy|U")
 	assert.Equal(t, "run.ckpt: ok\nrun.npz: ok\nrun.npy: ok", command(t, 0, "verify|run.ckpt|run.npz|run.npy"))
 	for _, name := range []string{"run.ckpt", "run.npz"} {
@@ -152,8 +152,8 @@ func TestVerify(t *testing.T) {
 		assert.Regexp(t, "^strided: "+name+": Counts: checksum mismatch.*\nrun.npy: ok$", command(t, 1, "verify|"+name+"|run.npy"))
 		command(t, 0, "ls|"+name)
 		command(t, 2, "diff|"+name+"|"+name)
-		command(t, 1, "convert|"+name+"|copy")
-		assert.NoFileExists(t, "copy")
+		command(t, 1, "convert|"+name+"|copy.ckpt|--allow-drop")
+		assert.NoFileExists(t, "copy.ckpt")
 	}
 	require.NoError(t, os.Truncate("run.npy", 200))
 	require.NoError(t, os.WriteFile("text", []byte("hello"), 0o600))
@@ -187,27 +187,27 @@ Stars: 1 of 1 elements differ; first at [0].At[1] (4 against 4.25); most, by 0.2
 
 func TestConvert(t *testing.T) {
 	inFolder(t)
-	remarks := command(t, 0, "convert|run.ckpt|run.npz|--compress")
-	for _, lost := range []string{"Name: left out", "Started: left out", `label "rho"`, "shared memory"} {
+	remarks := command(t, 0, "convert|run.ckpt|run.npz|--compress|--allow-drop")
+	for _, lost := range []string{"left out Name:", "left out Started:", `label "rho"`, "shared memory"} {
 		assert.Contains(t, remarks, lost)
 	}
 	assert.Contains(t, command(t, 1, "convert|run.ckpt|run.npz"), "exists")
-	command(t, 0, "convert|run.ckpt|run.npz|--force")
+	command(t, 0, "convert|run.ckpt|run.npz|--force|--allow-drop")
 	assert.Contains(t, command(t, 1, "convert|run.ckpt|run.npy"), "holds one")
 	assert.Equal(t, "Name: only in run.ckpt\nStarted: only in run.ckpt\nNone: only in run.ckpt", command(t, 1, "diff|run.ckpt|run.npz"))
 
-	command(t, 0, "convert|run.npz|back")
+	command(t, 0, "convert|run.npz|back.ckpt")
 	var back struct {
 		U     *strided.View[float64]
 		Stars *strided.View[star]
 	}
-	require.NoError(t, checkpoint.Load("back", &back, checkpoint.AllowExtra()))
+	require.NoError(t, checkpoint.Load("back.ckpt", &back, checkpoint.AllowExtra()))
 	assert.True(t, strided.Equal(back.U, newState().U) && strided.Equal(back.Stars, newState().Stars))
 	assert.Equal(t, strided.Left, back.U.Layout())
 
-	command(t, 0, "convert|run.ckpt|packed|--compress")
-	command(t, 0, "convert|packed|plain")
-	assert.Equal(t, model.Must(os.ReadFile("run.ckpt")), model.Must(os.ReadFile("plain")))
+	command(t, 0, "convert|run.ckpt|packed.ckpt|--compress")
+	command(t, 0, "convert|packed.ckpt|plain.ckpt")
+	assert.Equal(t, model.Must(os.ReadFile("run.ckpt")), model.Must(os.ReadFile("plain.ckpt")))
 }
 
 func TestNamesStayText(t *testing.T) {
@@ -237,7 +237,7 @@ func TestOtherOrdersThroughAFile(t *testing.T) {
 func TestLargeFilesAreStreamed(t *testing.T) {
 	inFolder(t)
 	require.NoError(t, checkpoint.Save("large", strided.Of([]float64{1, 2}).Broadcast(2048, 2048, 2), checkpoint.Zstd()))
-	for _, line := range []string{"show|large|--stats", "convert|large|large.npy", "diff|large|large.npy", "verify|large", "convert|large.npy|again"} {
+	for _, line := range []string{"show|large|--stats", "convert|large|large.npy", "diff|large|large.npy", "verify|large", "convert|large.npy|again.ckpt"} {
 		assert.Less(t, model.Allocated(func() { command(t, 0, line) }), uint64(56<<20), line)
 	}
 }
@@ -294,8 +294,8 @@ func TestMembersThatAreNotRead(t *testing.T) {
 	require.NoError(t, archive.Close())
 	require.NoError(t, os.WriteFile("good", data.Bytes(), 0o600))
 	require.NoError(t, os.WriteFile("bad", bytes.Replace(data.Bytes(), []byte("hello"), []byte("jello"), 1), 0o600))
-	assert.Contains(t, command(t, 0, "convert|good|out"), "notes.txt: left out")
-	assert.Contains(t, command(t, 1, "convert|-f|bad|out"), "notes.txt: checksum")
+	assert.Contains(t, command(t, 0, "convert|good|out.ckpt|--allow-drop"), "left out notes.txt")
+	assert.Contains(t, command(t, 1, "convert|-f|bad|out.ckpt|--allow-drop"), "notes.txt: checksum")
 	command(t, 0, "diff|good|good")
 	command(t, 2, "diff|good|bad")
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,6 +31,10 @@ func (d *dataset) readNpy(size int64) error {
 	it := npyItem("", h, size, func() (elements, error) {
 		return unclosable{io.NewSectionReader(d, int64(h.Size), int64(h.Payload()))}, nil
 	})
+	if d.spare != nil {
+		end := int64(h.Size) + int64(h.Payload())
+		it.unread = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(d, end, size-end)), nil }
+	}
 	d.items = []*item{it}
 	d.verify = func(p *progress) error { // there is no checksum, but the disk may object
 		p.total = int64(h.Payload())
@@ -52,36 +57,60 @@ func drain(r io.Reader, p *progress) error {
 
 func (d *dataset) readNpz(size int64) error {
 	members, err := npyfile.ReadArchive(d, size)
-	total := int64(0)
 	for i := range members {
-		m, it := &members[i], &item{name: members[i].Name, err: members[i].Err}
-		if total += m.Size(); m.Err == nil {
-			it = npyItem(m.Name, m.Header, m.Stored(), func() (elements, error) { return &memberReader{member: m}, nil })
-		}
-		it.checksum = func(p *progress) (uint32, error) { return m.CRC(), container.In(m.Name, verifyMember(m, p)) }
-		d.items = append(d.items, it)
+		d.items = append(d.items, memberItem(&members[i]))
 	}
 	d.verify = func(p *progress) (damage error) {
-		p.total = total
-		for _, it := range d.items {
-			_, err := it.checksum(p)
-			damage = errors.Join(damage, err)
+		for i := range members {
+			p.total += members[i].Size()
+		}
+		for i := range members {
+			damage = errors.Join(damage, container.In(members[i].Name, verifyMember(&members[i], p)))
 		}
 		return damage
 	}
 	return err
 }
 
+func memberItem(m *npyfile.Member) *item {
+	it := &item{name: m.Name, err: m.Err}
+	if m.Err == nil {
+		it = npyItem(m.Name, m.Header, m.Stored(), func() (elements, error) { return &memberReader{member: m}, nil })
+	}
+	var read int64
+	if it.err == nil {
+		read = int64(m.Header.Size) + int64(m.Header.Payload())
+	}
+	if it.err != nil || read < m.Size() {
+		it.unread = func() (io.ReadCloser, error) { return openMemberAt(m, read) }
+	}
+	return it
+}
+
+// openMemberAt returns a member's bytes from an offset on, unless its header is damaged.
+func openMemberAt(m *npyfile.Member, offset int64) (io.ReadCloser, error) {
+	body, err := m.OpenRaw()
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.CopyN(io.Discard, body, offset)
+	if err == nil && fault.IsDamage(m.Err) {
+		_, err = io.Copy(io.Discard, body) // a wrong checksum explains the damage best
+		err = cmp.Or(err, m.Err)
+	}
+	if err != nil {
+		return nil, errors.Join(err, body.Close())
+	}
+	return body, nil
+}
+
 // verifyMember checks a member's checksum, whether or not it holds what a view can.
 func verifyMember(m *npyfile.Member, p *progress) error {
-	body, err := m.OpenRaw()
+	body, err := openMemberAt(m, 0)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(drain(body, p), body.Close()); err != nil || !fault.IsDamage(m.Err) {
-		return err
-	}
-	return m.Err
+	return errors.Join(drain(body, p), body.Close())
 }
 
 func npyItem(name string, h *npyfile.Header, stored int64, open func() (elements, error)) *item {

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/png"
 	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,7 +27,8 @@ import (
 type plotCommand struct {
 	File   string `arg:"" help:"A file, or a series for its newest step."`
 	Name   string `arg:"" optional:"" help:"An entry, or a part of one as in 'U[10]', with one or two axes."`
-	Output string `short:"o" required:"" help:"The PNG file to write or replace."`
+	Output string `short:"o" required:"" help:"The PNG file to write. An existing picture is replaced."`
+	Force  bool   `short:"f" help:"Replace the file even if it is no picture."`
 }
 
 const (
@@ -63,10 +66,27 @@ func (p *plotCommand) Run(c *console) error {
 	} else if err := bins.line(chart, canvas); err != nil {
 		return err
 	}
-	return create(p.Output, true, func(w io.Writer) error {
+	return create(p.Output, p.Force, mustBePicture, func(w io.Writer) error {
 		_, err := vgimg.PngCanvas{Canvas: picture}.WriteTo(w)
 		return err
 	})
+}
+
+// mustBePicture objects to an existing file that plot cannot have written.
+func mustBePicture(path string) error {
+	noPicture := errors.New("exists and is no PNG picture")
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return noPicture
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("exists and cannot be read (%w)", err)
+	}
+	defer f.Close()
+	if _, err := png.DecodeConfig(f); err != nil {
+		return noPicture
+	}
+	return nil
 }
 
 // label names an axis of a chart after one of the array's.

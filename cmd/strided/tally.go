@@ -44,7 +44,7 @@ func (t *tally) run(p *progress) error {
 	bufferA, bufferB := flat.GetBuffer(), flat.GetBuffer()
 	defer bufferA.Release()
 	defer bufferB.Release()
-	sizeA, sizeB, alike := t.a.elem.Size, t.b.elem.Size, slices.Equal(t.partsA, t.partsB)
+	sizeA, sizeB, sameForm := t.a.elem.Size, t.b.elem.Size, slices.Equal(t.partsA, t.partsB)
 	for lo, step := 0, flat.BlockLen(max(sizeA, sizeB)); lo < t.a.shape.Len; lo += step {
 		n := min(step, t.a.shape.Len-lo)
 		x, y := bufferA.Hold(n*sizeA), bufferB.Hold(n*sizeB)
@@ -54,7 +54,7 @@ func (t *tally) run(p *progress) error {
 		if _, err := b.ReadAt(y, int64(lo)*int64(sizeB)); err != nil {
 			return failed(t.B, err)
 		}
-		if p.add(len(x)); !alike || !bytes.Equal(x, y) {
+		if p.add(len(x)); !sameForm || !bytes.Equal(x, y) {
 			t.block(lo, n, x, y)
 		}
 	}
@@ -93,11 +93,14 @@ func (t *tally) block(lo, n int, x, y []byte) {
 	}
 }
 
-// distance compares number i of the two columns. Two NaNs agree.
+// distance compares number i of the two columns. Two NaNs agree, and the two zeros do
+// with a tolerance.
 func (t *tally) distance(i int) (distance float64, agree bool) {
 	switch a, b := t.x.values[i], t.y.values[i]; {
 	case math.IsNaN(a) || math.IsNaN(b):
 		return math.Inf(1), math.IsNaN(a) && math.IsNaN(b)
+	case a == 0 && b == 0:
+		return 0, t.tolerant() || math.Signbit(a) == math.Signbit(b)
 	case (t.x.rounded(i) || t.y.rounded(i)) && !math.IsInf(b, 0):
 		difference := t.x.exact(i)
 		distance, _ = difference.Abs(difference.Sub(difference, t.y.exact(i))).Float64()

@@ -7,37 +7,37 @@ type verifyCommand struct {
 }
 
 func (v *verifyCommand) Run(c *console) (status error) {
-	report := func(err error) {
-		c.remark("%v", err)
-		status = failure
-	}
 	for _, path := range v.Files {
-		_, files, isSeries, err := seriesFiles(path)
-		if err != nil {
-			report(err)
-			continue
-		}
-		if !isSeries {
-			files = []string{path}
-		}
-		for _, file := range files {
-			if err := verifyFile(c, file); err != nil {
-				report(err)
-			} else {
-				c.printf("%s: ok\n", mem.Printable(file))
-			}
+		for _, err := range verifyPath(c, path) {
+			c.remark("%v", err)
+			status = failure
 		}
 	}
 	return status
 }
 
+// verifyPath returns what is wrong with a file, or with each step of a series.
+func verifyPath(c *console, path string) []error {
+	if isSeries(path) {
+		return visitSteps(path, allSteps, func(_ int, file string) error { return verifyFile(c, file) })
+	}
+	if err := verifyFile(c, path); err != nil {
+		return []error{err}
+	}
+	return nil
+}
+
 func verifyFile(c *console, path string) error {
-	d, err := openDataset(path)
+	d, err := openFile(path)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
 	progress := c.progress("verifying", 0)
-	defer progress.finish()
-	return failed(path, d.verify(progress))
+	err = d.verify(progress)
+	progress.finish()
+	if err == nil {
+		c.printf("%s: ok\n", mem.Printable(path))
+	}
+	return failed(path, err)
 }

@@ -9,15 +9,17 @@ import (
 	"github.com/strided/strided/internal/mem"
 )
 
-// Entry is a value that has no parts with names of their own.
+// Entry is a value that has no parts with names of their own, or the text of an Error.
 type Entry struct {
 	Name   string
 	Place  Place
 	Type   *Type
 	Elem   *mem.Type // of its record
 	Record int       // that holds its elements, or -1
-	Data   []byte    // of a scalar, String, Binary or Time
+	Data   []byte    // of a scalar, String, Binary or Time, or the text of an Error
 	Zone   Zone      // of a Time
+	Limit  uint64    // of a Dynamic
+	Spare  int       // the capacity of a slice, less its length
 	Nil    bool
 	SameAs string // for a pointer, slice or map that is an earlier one
 	Repeat bool   // SameAs is set, even if to the name of the state itself
@@ -27,73 +29,123 @@ type Entry struct {
 	Len  int
 }
 
-// Directory lists the entries in the order of the file. One that repeats an earlier
-// array has that array's record.
-func (r *Reader) Directory() (*Directory, error) {
-	// Names repeat their parents', so that a forged file could make them very long.
-	room := 256<<20 + 64*int64(len(r.Values))
-	type first struct {
-		name  string
-		entry int
-	}
-	var entries []Entry
-	objects := []first{{}}
-	cursor := r.Start()
-	w := Walker{Cursor: &cursor, Names: true}
-	w.Visit = func(v *Value) {
-		if room -= int64(len(v.Name)); room < 0 {
-			w.Fail(fault.ErrLimit, "the names of the entries are too long to list")
-		}
-		t := &r.Types[v.Type]
-		parts := t.Kind == Pointer || t.Kind == Interface || t.Kind == Error || len(t.Fields) > 0 || v.Len > 0 && v.Record < 0 && v.Part == nil
-		if w.Err != nil || parts && !v.Nil && !v.Repeats && v.Object < 0 {
-			return
-		}
-		e := Entry{Name: string(v.Name), Type: t, Record: v.Record, Data: v.Data, Zone: v.Zone, Nil: v.Nil, Part: v.Part, Len: v.Len}
-		if v.Record >= 0 {
-			if e.Elem, w.Err = r.Index[v.Record].Type(); w.Err != nil {
-				w.Err = In(e.Name, w.Err)
-			}
-		}
-		if v.Object == len(objects) {
-			objects = append(objects, first{e.Name, len(entries)})
-		}
-		if v.Repeats {
-			original := objects[v.Object]
-			if original.entry < len(entries) && entries[original.entry].Name == original.name {
-				e = entries[original.entry]
-			}
-			e.Name, e.SameAs, e.Repeat = string(v.Name), original.name, true
-		}
-		e.Place = v.Place
-		if !w.InKey && (!parts || v.Nil || v.Repeats) {
-			entries = append(entries, e)
-		}
-	}
-	w.Walk(0, 0)
-	if err := cursor.Finish(); err != nil {
-		return nil, err
-	}
-	for i := range entries {
-		if e := &entries[i]; e.Part != nil {
-			if e.Part.Host < 0 || e.Part.Host >= len(objects) {
-				return nil, In(e.Name, fault.New(fault.ErrFormat, "it is part of a slice that is not stored"))
-			}
-			e.SameAs, e.Repeat = objects[e.Part.Host].name, false
-		}
-	}
-	return newDirectory(entries), nil
+// Held is the type of the value in an interface.
+type Held struct {
+	Name string // of the interface
+	Type int
 }
 
 // Directory finds entries by name.
 type Directory struct {
-	Entries []Entry
-	byName  map[string]int
+	Entries    []Entry
+	Interfaces []Held // those that are not nil
+	byName     map[string]int
+}
+
+// Directory lists the entries in the order of the file. One that repeats an earlier
+// array has that array's record.
+func (r *Reader) Directory() (*Directory, error) {
+	cursor := r.Start()
+	l := lister{reader: r, cursor: &cursor, objects: []listedObject{{}}, room: 256<<20 + 64*int64(len(r.Values))}
+	w := Walker{Cursor: &cursor, Names: true, Visit: l.visit}
+	w.Walk(0, 0)
+	if err := cursor.Finish(); err != nil {
+		return nil, err
+	}
+	if err := l.nameHosts(); err != nil {
+		return nil, err
+	}
+	d := newDirectory(l.entries)
+	d.Interfaces = l.interfaces
+	return d, nil
+}
+
+// lister collects a Directory.
+type lister struct {
+	reader     *Reader
+	cursor     *Cursor
+	entries    []Entry
+	interfaces []Held
+	objects    []listedObject
+	// room is left for names. They repeat their parents', so that a forged file could
+	// make them very long.
+	room int64
+}
+
+// listedObject is where an object first appears.
+type listedObject struct {
+	name  string
+	entry int // the first at or after it
+}
+
+func (l *lister) visit(v *Value) {
+	l.room -= int64(len(v.Name))
+	if l.room < 0 {
+		l.cursor.Fail(fault.ErrLimit, "the names of the entries are too long to list")
+	}
+	if l.cursor.Err != nil || v.InName {
+		return
+	}
+	t := &l.reader.Types[v.Type]
+	if v.Object == len(l.objects) {
+		l.objects = append(l.objects, listedObject{string(v.Name), len(l.entries)})
+	}
+	if (t.Kind == Interface || t.Kind == Error) && !v.Nil {
+		l.interfaces = append(l.interfaces, Held{string(v.Name), v.Holds})
+	}
+	hasParts := t.Kind == Pointer || t.Kind == Interface || len(t.Fields) > 0 || v.Len > 0 && v.Record < 0 && v.Part == nil
+	if !hasParts || v.Nil || v.Repeats {
+		l.entries = append(l.entries, l.entry(v, t))
+	}
+}
+
+func (l *lister) entry(v *Value, t *Type) Entry {
+	e := Entry{Type: t, Record: v.Record, Data: v.Data, Zone: v.Zone, Limit: v.Limit, Spare: v.Spare, Nil: v.Nil, Part: v.Part, Len: v.Len}
+	if v.Repeats {
+		original := l.objects[v.Object]
+		if l.isEntry(original.entry, original.name) {
+			e = l.entries[original.entry]
+		}
+		e.SameAs = original.name
+		e.Repeat = true
+	}
+	e.Name = string(v.Name)
+	e.Place = v.Place
+	if last := len(l.entries) - 1; l.isEntry(last, e.Name) && l.entries[last].Type.Kind == Error {
+		e.Name += ".(" + t.Name + ")" // the error's text has the plain name
+	}
+	if v.Record >= 0 {
+		elem, err := l.reader.Index[v.Record].Type()
+		e.Elem = elem
+		l.cursor.Err = In(e.Name, err)
+	}
+	return e
+}
+
+// isEntry reports whether there is an entry i, and it has a name.
+func (l *lister) isEntry(i int, name string) bool {
+	return i >= 0 && i < len(l.entries) && l.entries[i].Name == name
+}
+
+// nameHosts tells each Part the name of its host, which may come after it.
+func (l *lister) nameHosts() error {
+	for i := range l.entries {
+		e := &l.entries[i]
+		if e.Part == nil {
+			continue
+		}
+		if e.Part.Host < 0 || e.Part.Host >= len(l.objects) {
+			return In(e.Name, fault.New(fault.ErrFormat, "it is part of a slice that is not stored"))
+		}
+		e.SameAs = l.objects[e.Part.Host].name
+		e.Repeat = false
+	}
+	return nil
 }
 
 // newDirectory indexes entries. Of two with one name, the first is found.
 func newDirectory(entries []Entry) *Directory {
-	d := &Directory{entries, make(map[string]int, len(entries))}
+	d := &Directory{Entries: entries, byName: make(map[string]int, len(entries))}
 	for i, e := range slices.Backward(entries) {
 		d.byName[e.Name] = i
 	}

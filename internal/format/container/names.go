@@ -1,11 +1,13 @@
 package container
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/strided/strided/internal/mem"
 )
@@ -52,6 +54,30 @@ func AppendScalar(text []byte, kind mem.Kind, data []byte) []byte {
 	return strconv.AppendUint(text, bits, 10)
 }
 
+// AppendMarshalled prints a Time or a Binary, so that no two look alike.
+func AppendMarshalled(text []byte, t *Type, data []byte, zone Zone) []byte {
+	var moment time.Time
+	if t.Kind != Time && t.Name != "Time" || moment.UnmarshalBinary(data) != nil {
+		return hex.AppendEncode(append(text, "0x"...), data)
+	}
+	text = moment.AppendFormat(text, "2006-01-02T15:04:05.999999999")
+	switch _, offset := moment.Zone(); {
+	case moment.Location() == time.UTC:
+		text = append(text, 'Z')
+	case offset%60 == 0:
+		text = moment.AppendFormat(text, "-07:00")
+	default:
+		text = moment.AppendFormat(text, "-07:00:00")
+	}
+	switch zone.Rule {
+	case NamedZone:
+		text = append(text, " in "+mem.Printable(zone.Name)...)
+	case FixedZone:
+		text = fmt.Appendf(text, " %q", zone.Name)
+	}
+	return text
+}
+
 // find returns the name of the last value that matches before it is done.
 // It works on a manifest that is cut short too.
 func (m *Manifest) find(match func(v *Value) (matches, done bool)) string {
@@ -95,7 +121,7 @@ func (m *Manifest) NameOfRecord(record int) string {
 // PlaceOf returns where the outermost value with a name starts.
 func (m *Manifest) PlaceOf(name string) (place Place, found bool) {
 	m.find(func(v *Value) (bool, bool) {
-		place, found = v.Place, string(v.Name) == name && !v.InKey
+		place, found = v.Place, string(v.Name) == name && !v.InName
 		return false, found
 	})
 	return place, found

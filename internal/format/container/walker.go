@@ -1,9 +1,6 @@
 package container
 
-import (
-	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/mem"
-)
+import "github.com/strided/strided/internal/fault"
 
 // Value is what a Walker finds.
 type Value struct {
@@ -13,24 +10,27 @@ type Value struct {
 	Repeats bool   // it is the same as that earlier object
 	Nil     bool
 	InKey   bool   // it is the key of a map, or a part of one
+	InName  bool   // that key is spelt in the name of its value, and has no name of its own
 	Record  int    // that holds its elements, or -1
 	Len     int    // of a Slice or Map
 	Spare   int    // the capacity of a slice, less its length
 	Part    *Part  // for a Slice whose elements are stored in another
 	Data    []byte // of a scalar, String, Binary or Time, or the text of an Error
 	Zone    Zone   // of a Time
+	Limit   uint64 // of a Dynamic
+	Holds   int    // the type in an Interface or Error that is not nil
 }
 
 // Walker passes over values by their stored types.
 type Walker struct {
 	*Cursor
 	// Visit is called for each value once its start is read, before its parts.
-	// The parts of map keys are visited under the map's name.
-	Visit func(v *Value)
-	Names bool // whether to keep track of them
-	InKey bool
-	name  []byte
-	value Value
+	Visit     func(v *Value)
+	Names     bool // whether to keep track of them
+	InKey     bool
+	inName    bool
+	name, key []byte
+	value     Value
 }
 
 // Walk passes over one value.
@@ -39,7 +39,7 @@ func (w *Walker) Walk(storedType, depth int) {
 		return
 	}
 	t := &w.Types[storedType]
-	concrete := w.begin(t, storedType, depth)
+	w.begin(t, storedType, depth)
 	w.Visit(&w.value)
 	if w.value.Nil || w.value.Repeats || w.value.Part != nil || !w.Enter(depth) {
 		return
@@ -49,7 +49,7 @@ func (w *Walker) Walk(storedType, depth int) {
 	case Pointer:
 		w.Walk(t.Elem, depth+1)
 	case Interface, Error:
-		w.Walk(concrete, depth+1)
+		w.Walk(w.value.Holds, depth+1)
 	case Struct:
 		for i := 0; i < len(t.Fields) && w.Err == nil; i++ {
 			if w.Names {
@@ -72,8 +72,8 @@ func (w *Walker) Walk(storedType, depth int) {
 }
 
 // begin reads what a value has before its parts.
-func (w *Walker) begin(t *Type, storedType, depth int) (concrete int) {
-	w.value = Value{Place: Place{w.Position, storedType, depth}, Name: w.name, InKey: w.InKey, Object: -1, Record: -1, Len: t.Len}
+func (w *Walker) begin(t *Type, storedType, depth int) {
+	w.value = Value{Place: Place{w.Position, storedType, depth}, Name: w.name, InKey: w.InKey, InName: w.inName, Object: -1, Record: -1, Len: t.Len}
 	v := &w.value
 	switch t.Kind {
 	case Unsupported:
@@ -88,8 +88,8 @@ func (w *Walker) begin(t *Type, storedType, depth int) (concrete int) {
 			w.Bytes(1)
 		}
 	case Interface, Error:
-		concrete = w.Concrete()
-		v.Nil = concrete < 0
+		v.Holds = w.Concrete()
+		v.Nil = v.Holds < 0
 		if t.Kind == Error && !v.Nil {
 			v.Data = w.Text()
 		}
@@ -99,7 +99,7 @@ func (w *Walker) begin(t *Type, storedType, depth int) (concrete int) {
 		w.Bytes(1)
 		v.Object, v.Record = w.NextObject(), w.NextRecord()
 	case Dynamic:
-		w.Growth()
+		_, v.Limit = w.Growth()
 		v.Object, v.Record = w.NextObject(), w.NextRecord()
 	case NumberArray:
 		w.Bytes(1)
@@ -107,7 +107,6 @@ func (w *Walker) begin(t *Type, storedType, depth int) (concrete int) {
 	default:
 		v.Data = w.Bytes(t.Kind.Scalar().Size())
 	}
-	return concrete
 }
 
 func (w *Walker) beginReference(kind Kind, v *Value) {
@@ -133,21 +132,4 @@ func (w *Walker) beginReference(kind Kind, v *Value) {
 func (c *Cursor) Skip(storedType, depth int) {
 	w := Walker{Cursor: c, Visit: func(*Value) {}}
 	w.Walk(storedType, depth)
-}
-
-func (w *Walker) walkKey(storedType, i, depth int) {
-	inKey := w.InKey
-	w.InKey = true
-	w.Walk(storedType, depth)
-	if w.InKey = inKey; !w.Names {
-		return
-	}
-	switch kind := w.Types[storedType].Kind; {
-	case kind == String:
-		w.name = appendKey(w.name, string(w.value.Data))
-	case kind.Scalar() != mem.Opaque && w.Err == nil:
-		w.name = append(AppendScalar(append(w.name, '['), kind.Scalar(), w.value.Data), ']')
-	default:
-		w.name = appendIndex(w.name, "#", i)
-	}
 }

@@ -83,9 +83,6 @@ func (m *Member) OpenRaw() (io.ReadCloser, error) {
 	return classified{file}, classify(err)
 }
 
-// CRC returns the checksum that the archive has for the member.
-func (m *Member) CRC() uint32 { return m.file.CRC32 }
-
 // Size returns the bytes that OpenRaw gives.
 func (m *Member) Size() int64 { return int64(m.file.UncompressedSize64) }
 
