@@ -11,10 +11,10 @@ import (
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/flat"
 	npyfile "github.com/strided/strided/internal/format/npy"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/memlimit"
-	"github.com/strided/strided/internal/par"
 )
 
 // Read reads exactly one array from r. It returns io.EOF if r ends before the
@@ -104,32 +104,18 @@ func (l *loading) allocate() (flat.Array, error) {
 	return flat.OfView(parts, mem.OrderOf(mem.Left, parts.Rank), l.recoder), nil
 }
 
-// block reads the kth block of elements, straight into the view if it can.
-func (l *loading) block(array *flat.Array, k int, read func(b []byte, offset int64) error) error {
-	n := flat.BlockLen(l.Elem.Size)
-	lo, hi := k*n, k*n+min(n, l.Len-k*n)
-	if direct := array.Direct(lo, hi); direct != nil {
-		return read(direct, int64(lo*l.Elem.Size))
-	}
-	buffer := flat.GetBuffer()
-	defer buffer.Release()
-	stored := buffer.Hold((hi - lo) * l.Elem.Size)
-	if err := read(stored, int64(lo*l.Elem.Size)); err != nil {
-		return err
-	}
-	if err := array.Check(stored); err != nil {
-		return err
-	}
-	array.Unpack(stored, lo, hi)
-	return nil
-}
-
-func (l *loading) fill(workers int, read func(b []byte, offset int64) error) error {
+// fill allocates the view and reads its elements, which start at offset 0 for read.
+func (l *loading) fill(inOrder bool, read func(b []byte, offset int64) error) error {
 	array, err := l.allocate()
 	if err != nil {
 		return err
 	}
-	return par.Each(mem.CeilDiv(l.Len, flat.BlockLen(l.Elem.Size)), workers, func(_, k int) error { return l.block(&array, k, read) })
+	cut := pipeline.Cut{Len: l.Len, Size: l.Elem.Size}
+	return pipeline.Read(cut, pipeline.Target{Array: array, Write: true}, func(room *pipeline.Room, _, k int) ([]byte, error) {
+		lo, _ := cut.Block(k)
+		block := room.Place(cut.BlockBytes(k))
+		return block, read(block, int64(lo*cut.Size))
+	}, inOrder)
 }
 
 type seekable interface {
@@ -142,7 +128,7 @@ func (l *loading) fromFile(file seekable) error {
 	if err != nil {
 		return err
 	}
-	return l.fill(flat.Threads(), func(b []byte, offset int64) error {
+	return l.fill(false, func(b []byte, offset int64) error {
 		n, err := file.ReadAt(b, end-int64(l.Payload())+offset)
 		if n < len(b) && errors.Is(err, io.EOF) {
 			return fmt.Errorf("it shrank while it was read: %w", l.Short(offset+int64(n)))
@@ -157,5 +143,5 @@ func (l *loading) fromStream(in *flat.Input) error {
 	if err := in.Justify(min(int64(l.view.Bytes()), memlimit.Bytes()), int64(l.Payload())); err != nil {
 		return err
 	}
-	return l.fill(1, func(b []byte, _ int64) error { return in.ReadFull(b) })
+	return l.fill(true, func(b []byte, _ int64) error { return in.ReadFull(b) })
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/format/flat"
 	npyfile "github.com/strided/strided/internal/format/npy"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/par"
 )
 
 // Write writes v as numpy.save would: little-endian, in Fortran order if it is
@@ -39,8 +39,7 @@ func WriteFile[T any](path string, v *strided.View[T]) error {
 // output is a view that is ready to be written.
 type output struct {
 	header []byte
-	array  flat.Array
-	len    int
+	pipeline.Source
 }
 
 func prepare(view *mem.Desc) (*output, error) {
@@ -55,10 +54,11 @@ func prepare(view *mem.Desc) (*output, error) {
 		return nil, err
 	}
 	order, fortran := npyfile.OrderFor(view)
-	return &output{npyfile.FormatHeader(codec.Stored, view.Extents(), fortran), flat.OfView(view, order, codec.Pack), view.Len}, nil
+	source := pipeline.Source{Cut: pipeline.Cut{Len: view.Len, Size: codec.Stored.Size}, Array: flat.OfView(view, order, codec.Pack)}
+	return &output{npyfile.FormatHeader(codec.Stored, view.Extents(), fortran), source}, nil
 }
 
-func (o *output) size() int64 { return int64(len(o.header)) + int64(o.len)*int64(o.array.Dst.Size) }
+func (o *output) size() int64 { return int64(len(o.header)) + int64(o.Bytes()) }
 
 // writeToCache is write for a file that need not reach the disk yet, which a single
 // system call fills fastest.
@@ -66,8 +66,8 @@ func (o *output) writeToCache(f *os.File) error {
 	if err := atomicfile.Reserve(f, o.size()); err != nil {
 		return err
 	}
-	if o.len > 0 {
-		if elements := o.array.Direct(0, o.len); elements != nil {
+	if o.Len > 0 {
+		if elements := o.Array.Direct(0, o.Len); elements != nil {
 			_, err := flat.Write(f, o.header, elements)
 			return err
 		}
@@ -75,22 +75,9 @@ func (o *output) writeToCache(f *os.File) error {
 	return o.write(f)
 }
 
-// write has other threads gather pieces while the caller's writes.
 func (o *output) write(w io.Writer) error {
-	if _, err := flat.Write(w, o.header); err != nil || o.len == 0 {
+	if _, err := flat.Write(w, o.header); err != nil {
 		return err
 	}
-	const memory = 48 << 20
-	size := o.array.Dst.Size
-	grain := o.array.Grain(size, memory/3)
-	slots := make([]struct {
-		buffer flat.Buffer
-		stored []byte
-	}, max(min(flat.Threads()+1, memory/(grain*size)), 1))
-	return par.Ordered(mem.CeilDiv(o.len, grain), len(slots), func(s, k int) {
-		slots[s].stored = o.array.Stored(k*grain, k*grain+min(grain, o.len-k*grain), &slots[s].buffer)
-	}, func(s, _ int) error {
-		_, err := flat.Write(w, slots[s].stored)
-		return err
-	})
+	return pipeline.Write(w, o.Source, pipeline.Fast, nil)
 }

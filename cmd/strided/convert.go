@@ -13,6 +13,7 @@ import (
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/format/flat"
 	npyfile "github.com/strided/strided/internal/format/npy"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/mem"
 )
 
@@ -167,20 +168,8 @@ func (job *conversion) writeNpy(w io.Writer, it *item) error {
 	if _, err := flat.Write(w, npyfile.FormatHeader(it.elem, it.shape.Extents(), fortran)); err != nil {
 		return err
 	}
-	buffer := flat.GetBuffer()
-	defer buffer.Release()
-	step := int64(flat.BlockLen(it.elem.Size) * it.elem.Size)
-	for offset := int64(0); offset < it.bytes(); offset += step {
-		block := buffer.Hold(int(min(step, it.bytes()-offset)))
-		if _, err := source.ReadAt(block, offset); err != nil {
-			return err
-		}
-		if _, err := flat.Write(w, block); err != nil {
-			return err
-		}
-		job.progress.add(len(block))
-	}
-	return nil
+	fetch := func(lo, hi int, buffer *flat.Buffer) ([]byte, error) { return it.read(source, lo, hi, buffer) }
+	return pipeline.Write(w, pipeline.Source{Cut: it.cut(), Fetch: fetch}, pipeline.Serial, job.progress.count)
 }
 
 func (job *conversion) writeNpz(w io.Writer, arrays []*item) error {
@@ -276,8 +265,8 @@ func sourceOf(a *array) container.Source {
 				return nil, err
 			}
 		}
-		block = buffer.Hold((hi - lo) * a.elem.Size)
-		if _, err = open.ReadAt(block, int64(lo)*int64(a.elem.Size)); err != nil || hi == view.Len {
+		block, err = a.read(open, lo, hi, buffer)
+		if err != nil || hi == view.Len {
 			err, open = errors.Join(err, open.Close()), nil
 		}
 		return block, err

@@ -11,7 +11,9 @@ import (
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/flat"
 	npyfile "github.com/strided/strided/internal/format/npy"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/memlimit"
@@ -64,6 +66,15 @@ type elements interface {
 }
 
 func (a *array) bytes() int64 { return int64(a.shape.Len) * int64(a.elem.Size) }
+
+func (a *array) cut() pipeline.Cut { return pipeline.Cut{Len: a.shape.Len, Size: a.elem.Size} }
+
+// read returns elements lo to hi of what open has returned, in the buffer.
+func (a *array) read(source elements, lo, hi int, buffer *flat.Buffer) ([]byte, error) {
+	block := buffer.Hold((hi - lo) * a.elem.Size)
+	_, err := source.ReadAt(block, int64(lo)*int64(a.elem.Size))
+	return block, err
+}
 
 // title spells the name for a terminal.
 func (it *item) title() string { return titleOf(it.name) }

@@ -27,6 +27,12 @@ func (c *console) progress(task string, total int64) *progress {
 
 func (p *progress) add(bytes int) { p.set(p.done+int64(bytes), p.total) }
 
+// count is add for the block pipeline.
+func (p *progress) count(bytes int64) error {
+	p.set(p.done+bytes, p.total)
+	return nil
+}
+
 // set draws the bar, whose failure is no reason to stop.
 func (p *progress) set(done, total int64) {
 	const patience = 300 * time.Millisecond

@@ -10,6 +10,7 @@ import (
 
 	"github.com/strided/strided/internal/format/flat"
 	npyfile "github.com/strided/strided/internal/format/npy"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/mem"
 )
 
@@ -149,21 +150,16 @@ func (s *selection) scan(p *progress, f func(elements []byte, place []mem.Pick))
 		return err
 	}
 	defer func() { err = cmp.Or(err, source.Close()) }()
-	var block flat.Buffer
-	for lo, size := 0, s.elem.Size; lo < s.shape.Len; lo += flat.BlockLen(size) {
-		hi := lo + min(flat.BlockLen(size), s.shape.Len-lo)
-		if p.add((hi - lo) * size); !window.Needs(lo, hi) {
-			continue
-		}
-		stored := block.Hold((hi - lo) * size)
-		if _, err := source.ReadAt(stored, int64(lo)*int64(size)); err != nil {
-			return err
-		}
-		_ = window.Each(stored, lo, hi, func(elements []byte, from, to int) error {
-			place, _ := flat.NextBox(window.Extents(), from, to)
-			f(elements, place[:s.shape.Rank])
-			return nil
-		})
+	p.total = int64(window.Len()) * int64(s.elem.Size)
+	receive := func(elements []byte, lo, hi int) error {
+		place, _ := flat.NextBox(window.Extents(), lo, hi)
+		f(elements, place[:s.shape.Rank])
+		return nil
 	}
-	return nil
+	fetch := func(room *pipeline.Room, _, k int) ([]byte, error) {
+		lo, hi := s.cut().Block(k)
+		return s.read(source, lo, hi, &room.Stored)
+	}
+	g := pipeline.Gatherer{Cut: s.cut(), Parts: []pipeline.Part{{Window: window, Receive: receive}}, Fetch: fetch, Serial: true, Progress: p.count}
+	return g.Run()
 }

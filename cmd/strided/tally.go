@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/kernel"
 	"github.com/strided/strided/internal/mem"
 )
@@ -41,21 +42,24 @@ func (t *tally) run(p *progress) error {
 		return failed(t.B, err)
 	}
 	defer b.Close()
-	bufferA, bufferB := flat.GetBuffer(), flat.GetBuffer()
+	bufferA, bufferB := flat.GetBuffer(t.a.cut().BlockBytes(0)), flat.GetBuffer(t.b.cut().BlockBytes(0))
 	defer bufferA.Release()
 	defer bufferB.Release()
-	sizeA, sizeB, sameForm := t.a.elem.Size, t.b.elem.Size, slices.Equal(t.partsA, t.partsB)
-	for lo, step := 0, flat.BlockLen(max(sizeA, sizeB)); lo < t.a.shape.Len; lo += step {
-		n := min(step, t.a.shape.Len-lo)
-		x, y := bufferA.Hold(n*sizeA), bufferB.Hold(n*sizeB)
-		if _, err := a.ReadAt(x, int64(lo)*int64(sizeA)); err != nil {
+	sameForm := slices.Equal(t.partsA, t.partsB)
+	cut := pipeline.Cut{Len: t.a.shape.Len, Size: max(t.a.elem.Size, t.b.elem.Size)}
+	for k := range cut.Blocks() {
+		lo, hi := cut.Block(k)
+		x, err := t.a.read(a, lo, hi, bufferA)
+		if err != nil {
 			return failed(t.A, err)
 		}
-		if _, err := b.ReadAt(y, int64(lo)*int64(sizeB)); err != nil {
+		y, err := t.b.read(b, lo, hi, bufferB)
+		if err != nil {
 			return failed(t.B, err)
 		}
-		if p.add(len(x)); !sameForm || !bytes.Equal(x, y) {
-			t.block(lo, n, x, y)
+		p.add(len(x))
+		if !sameForm || !bytes.Equal(x, y) {
+			t.block(lo, hi-lo, x, y)
 		}
 	}
 	return nil

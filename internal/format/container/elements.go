@@ -3,19 +3,20 @@ package container
 import (
 	"io"
 
-	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/pipeline"
 )
 
 // Elements returns a reader of a record's payload, for one goroutine. It verifies
 // each block, and the record as a whole if all are read in order.
 func (r *Reader) Elements(record int) *Elements {
-	return &Elements{blockReader: r.newBlockReader(), record: record, at: -1}
+	return &Elements{reader: r, record: record, room: pipeline.GetRoom(), at: -1}
 }
 
 // Elements reads the payload of one record.
 type Elements struct {
-	blockReader
+	reader *Reader
 	record int
+	room   *pipeline.Room
 	at     int // the number of the block that is held
 	held   []byte
 	sums   []uint32 // of the blocks so far
@@ -23,50 +24,48 @@ type Elements struct {
 
 // Close gives up the buffers.
 func (e *Elements) Close() error {
-	e.release()
+	if e.room != nil {
+		e.room.Release()
+		e.room = nil
+	}
 	return nil
 }
 
 // ReadAt implements io.ReaderAt.
 func (e *Elements) ReadAt(p []byte, offset int64) (int, error) {
-	rec := &e.Index[e.record]
-	blockBytes := int64(flat.BlockLen(rec.ElemSize()) * rec.ElemSize())
+	cut := e.reader.Index[e.record].Cut()
+	blockBytes := int64(cut.BlockBytes(0))
 	for done := 0; done < len(p); {
 		at := offset + int64(done)
-		if at >= int64(rec.Payload()) {
+		if at >= int64(cut.Bytes()) {
 			return done, io.EOF
 		}
-		if err := e.load(rec, int(at/blockBytes)); err != nil {
-			return done, err
+		if k := int(at / blockBytes); k != e.at {
+			e.at = -1
+			if err := e.load(k); err != nil {
+				return done, err
+			}
+			e.at = k
 		}
 		done += copy(p[done:], e.held[at%blockBytes:])
 	}
 	return len(p), nil
 }
 
-func (e *Elements) load(rec *Record, k int) (err error) {
-	if k == e.at {
-		return nil
+func (e *Elements) load(k int) (err error) {
+	r, rec := e.reader, &e.reader.Index[e.record]
+	if rec.excerpt != nil {
+		lo, hi := rec.Cut().Block(k)
+		e.held = e.room.Place(rec.Cut().BlockBytes(k))
+		return r.collect(e.held, e.record, lo, hi)
 	}
 	var sum uint32
-	e.at = -1
-	if rec.excerpt != nil {
-		lo, hi := rec.Block(k)
-		e.held = e.plain.Hold((hi - lo) * rec.ElemSize())
-		if err := e.collect(e.held, e.record, lo, hi); err != nil {
-			return err
+	e.held, sum, err = r.block(e.room, rec, k)
+	if err == nil && k == len(e.sums) {
+		e.sums = append(e.sums, sum)
+		if k > 0 && k == rec.Blocks()-1 {
+			err = r.checkTrailer(rec, e.sums)
 		}
-		e.at = k
-		return nil
 	}
-	if e.held, sum, err = e.block(rec, k, nil); err != nil {
-		return e.inRecord(e.record, err)
-	}
-	if e.at = k; k != len(e.sums) {
-		return nil
-	}
-	if e.sums = append(e.sums, sum); k > 0 && k == rec.Blocks()-1 {
-		return e.inRecord(e.record, e.checkTrailer(rec, e.sums))
-	}
-	return nil
+	return r.inRecord(e.record, err)
 }

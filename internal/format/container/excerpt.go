@@ -6,6 +6,7 @@ import (
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
 )
@@ -82,59 +83,65 @@ func (r *Reader) readExcerpts(excerpts []int, pass Pass) error {
 		a, b := r.Index[i].excerpt, r.Index[j].excerpt
 		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.First, b.First), cmp.Compare(i, j))
 	})
-	var parts []part
 	for len(excerpts) > 0 {
 		host, _ := r.HostOf(excerpts[0])
-		parts = parts[:0]
-		unread := int64(0)
-		for ; len(excerpts) > 0 && len(parts) < together && r.Index[excerpts[0]].excerpt.Host == host; excerpts = excerpts[1:] {
-			i := excerpts[0]
-			if target := pass.Target(i); target.Array.Recoder != nil {
-				window, _ := r.window(i)
-				parts = append(parts, part{i, window, target.receiver()})
-			} else {
-				unread += int64(r.Index[i].Payload())
-			}
+		n := 1
+		for n < min(len(excerpts), together) && r.Index[excerpts[n]].excerpt.Host == host {
+			n++
 		}
-		if err := pass.Meter.Add(unread); err != nil {
+		if err := r.readNeighbours(excerpts[:n], pass); err != nil {
 			return err
 		}
-		if err := r.gatherExcerpts(parts, pass.Serial, pass.Meter); err != nil {
-			return err
-		}
+		excerpts = excerpts[n:]
 	}
 	return nil
 }
 
+// readNeighbours is Read for excerpts of one host.
+func (r *Reader) readNeighbours(excerpts []int, pass Pass) error {
+	var p parts
+	unread := int64(0)
+	for _, i := range excerpts {
+		if target := pass.Target(i); target.Array.Recoder != nil {
+			window, _ := r.window(i)
+			p.add(i, pipeline.PartFor(window, target))
+		} else {
+			unread += int64(r.Index[i].Payload())
+		}
+	}
+	if err := pass.Meter.Add(unread); err != nil || len(p.list) == 0 {
+		return err
+	}
+	return r.gatherExcerpts(p, pass.Serial, pass.Meter)
+}
+
 // collect fills stored with elements lo to hi of an excerpt.
 func (r *Reader) collect(stored []byte, i, lo, hi int) error {
-	rec := &r.Index[i]
+	size := r.Index[i].ElemSize()
 	window, _ := r.window(i)
-	var parts []part
+	var p parts
 	for lo < hi {
 		picks, n := flat.NextBox(window.Extents(), lo, hi)
-		box := stored[:n*rec.ElemSize()]
-		parts = append(parts, part{i, window.Select(&picks, mem.OrderOf(mem.Right, rec.Rank())), func(elements []byte, from, _ int) error {
-			copy(box[from*rec.ElemSize():], elements)
+		box := stored[:n*size]
+		receive := func(elements []byte, from, _ int) error {
+			copy(box[from*size:], elements)
 			return nil
-		}})
+		}
+		p.add(i, pipeline.Part{Window: window.Select(&picks, mem.OrderOf(mem.Right, mem.MaxRank)), Receive: receive})
 		stored = stored[len(box):]
 		lo += n
 	}
-	return r.gatherExcerpts(parts, true, &Meter{})
+	return r.gatherExcerpts(p, true, &Meter{})
 }
 
 // gatherExcerpts is gather for excerpts that are read whole. Like any other record,
 // they must not be a mix of two saves, which only the trailer of their host can tell.
-func (r *Reader) gatherExcerpts(parts []part, serial bool, meter *Meter) error {
-	if len(parts) == 0 {
-		return nil
-	}
-	if err := r.gather(parts, serial, meter); err != nil {
+func (r *Reader) gatherExcerpts(p parts, serial bool, meter *Meter) error {
+	if err := r.gather(p, serial, meter); err != nil {
 		return err
 	}
-	host, _ := r.HostOf(parts[0].record)
-	return r.inRecord(parts[0].record, r.checkWhole(host))
+	host, _ := r.HostOf(p.records[0])
+	return r.inRecord(p.records[0], r.checkWhole(host))
 }
 
 // checkWhole checks a record's trailer from the checksums of its blocks alone.

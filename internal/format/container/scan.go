@@ -21,7 +21,7 @@ type Reader struct {
 	Size  int64
 	src   io.ReaderAt
 
-	recent atomic.Pointer[heldBlock] // the last that was read for a window
+	recent atomic.Pointer[heldBlock] // the last that a small excerpt needed
 	whole  sync.Map                  // hosts whose trailers are checked, as a set
 }
 
@@ -89,7 +89,7 @@ func ParsePreamble(b []byte) (Preamble, error) {
 
 // Longest returns a bound on the length of the file: compression may add a few
 // bytes to each block.
-func (p Preamble) Longest() int64 { return p.plain + p.plain/minCompressed*lengthBytes }
+func (p Preamble) Longest() int64 { return p.plain + p.plain/minCompressed*record.LengthBytes }
 
 // Open reads and checks all but the blocks.
 func Open(src io.ReaderAt, size int64, budget *Budget) (*Reader, error) {
@@ -308,7 +308,7 @@ func (s *scanner) compressedBlocks(r *Record) error {
 	}
 	for k := range r.Blocks() {
 		r.blocks = append(r.blocks, s.offset)
-		prefix, err := s.take(lengthBytes)
+		prefix, err := s.take(record.LengthBytes)
 		if err != nil {
 			return err
 		}

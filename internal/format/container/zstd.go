@@ -1,7 +1,7 @@
 package container
 
 import (
-	"sync"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -12,26 +12,36 @@ import (
 	"github.com/strided/strided/internal/walk"
 )
 
-// lengthBytes precede each block of a compressed record. A block that did not
-// shrink is stored as it is, which its length shows.
-const lengthBytes = 4
-
 // minCompressed is the smallest payload that is worth compressing.
 const minCompressed = 256
 
-// The options are valid, so neither constructor can fail.
 var (
-	encoders = sync.Pool{New: func() any {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-			zstd.WithWindowSize(flat.BlockBytes), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
-		return e
-	}}
-	decoders = sync.Pool{New: func() any {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true),
-			zstd.WithDecoderMaxMemory(record.MaxElemBytes))
-		return d
-	}}
+	encoders flat.Pool[encoder]
+	decoders flat.Pool[decoder]
 )
+
+type (
+	encoder struct{ *zstd.Encoder }
+	decoder struct{ *zstd.Decoder }
+)
+
+func getEncoder() *encoder {
+	e := encoders.Get()
+	if e.Encoder == nil { // the options are valid, so there is no error
+		e.Encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+			zstd.WithWindowSize(flat.BlockBytes), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
+	}
+	return e
+}
+
+func getDecoder() *decoder {
+	d := decoders.Get()
+	if d.Decoder == nil { // the options are valid, so there is no error
+		d.Decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true),
+			zstd.WithDecoderMaxMemory(record.MaxElemBytes))
+	}
+	return d
+}
 
 // shuffleWidth returns the size of the numbers that an element is made of, or of
 // a struct. Bytes of equal significance compress better side by side.
@@ -58,34 +68,30 @@ func transpose(dst, src []byte, rows int) {
 	walk.MoveBlock(&to, &from)
 }
 
-// appendCompressed appends a block's length and its stored bytes.
-func appendCompressed(b, plain []byte, width int) []byte {
+// appendCompressed appends a block's stored bytes: its plain ones, unless it shrinks.
+func appendCompressed(b, plain []byte, width int, spare *flat.Buffer) []byte {
 	shuffled := plain
 	if width > 1 {
-		buffer := flat.GetBuffer()
-		defer buffer.Release()
-		shuffled = buffer.Hold(len(plain))
+		shuffled = spare.Hold(len(plain))
 		transpose(shuffled, plain, len(plain)/width)
 	}
-	encoder := encoders.Get().(*zstd.Encoder)
+	encoder := getEncoder()
 	defer encoders.Put(encoder)
-	start := len(b) + lengthBytes
-	if b = encoder.EncodeAll(shuffled, le.AppendUint32(b, 0)); len(b)-start >= len(plain) {
-		b = append(b[:start], plain...)
+	start := len(b)
+	b = encoder.EncodeAll(shuffled, slices.Grow(b, encoder.MaxEncodedSize(len(plain))+record.SumBytes))
+	if len(b)-start >= len(plain) {
+		return append(b[:start], plain...)
 	}
-	le.PutUint32(b[start-lengthBytes:], uint32(len(b)-start))
 	return b
 }
 
 // decompress fills plain from a block that shrank.
-func decompress(plain, stored []byte, width int) error {
+func decompress(plain, stored []byte, width int, spare *flat.Buffer) error {
 	shuffled := plain
 	if width > 1 {
-		buffer := flat.GetBuffer()
-		defer buffer.Release()
-		shuffled = buffer.Hold(len(plain))
+		shuffled = spare.Hold(len(plain))
 	}
-	decoder := decoders.Get().(*zstd.Decoder)
+	decoder := getDecoder()
 	defer decoders.Put(decoder)
 	out, err := decoder.DecodeAll(stored, shuffled[:0:len(plain)])
 	if err != nil || len(out) != len(plain) {

@@ -3,8 +3,6 @@
 package flat
 
 import (
-	"runtime"
-	"sync"
 	"unsafe"
 
 	"github.com/strided/strided/internal/mem"
@@ -13,12 +11,6 @@ import (
 // BlockBytes is the size of a piece that is worth a system call and still stays
 // in a core's cache.
 const BlockBytes = 1 << 20
-
-// GatherBytes is the memory that all threads together may use to collect pieces.
-const GatherBytes = 36 << 20
-
-// Threads returns how many threads work on one file. More would add buffers, not speed.
-func Threads() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // BlockLen returns the number of elements of a size in one block.
 func BlockLen(size int) int { return max(BlockBytes/size, 1) }
@@ -72,15 +64,17 @@ func (a *Array) Direct(lo, hi int) []byte {
 // Pack writes elements lo to hi in their file form to stored, which has that size.
 // It reads only the fields that are stored.
 func (a *Array) Pack(stored []byte, lo, hi int) {
-	if a.view != nil && !a.Verbatim && a.readsAll {
-		buffer := GetBuffer()
-		defer buffer.Release()
-		gathered := buffer.Hold((hi - lo) * a.Src.Size)
-		a.gather(gathered, &Recoder{Dst: a.Src, Src: a.Src, Verbatim: true}, lo, hi)
-		a.Run(stored, gathered)
-		return
+	switch {
+	case a.Verbatim && a.start != nil:
+		copy(stored, a.run(lo, hi, a.Src.Size))
+	case a.Verbatim || a.view == nil || !a.readsAll:
+		a.gather(stored, a.Recoder, lo, hi)
+	default:
+		throughBuffer(stored, a.Src, lo, hi, func(stored, gathered []byte, lo, hi int) {
+			a.gather(gathered, &Recoder{Dst: a.Src, Src: a.Src, Verbatim: true}, lo, hi)
+			a.Run(stored, gathered)
+		})
 	}
-	a.gather(stored, a.Recoder, lo, hi)
 }
 
 // Stored returns elements lo to hi in their file form: their own memory if that
@@ -96,15 +90,32 @@ func (a *Array) Stored(lo, hi int, buffer *Buffer) []byte {
 
 // Unpack is the reverse of Pack. It writes only the fields that are stored.
 func (a *Array) Unpack(stored []byte, lo, hi int) {
-	if a.view != nil && !a.Verbatim && a.writesAll {
-		buffer := GetBuffer()
-		defer buffer.Release()
-		translated := buffer.Hold((hi - lo) * a.Dst.Size)
-		a.Run(translated, stored)
-		a.scatter(translated, &Recoder{Dst: a.Dst, Src: a.Dst, Verbatim: true}, lo, hi)
-		return
+	switch {
+	case a.Verbatim && a.start != nil:
+		copy(a.run(lo, hi, a.Dst.Size), stored)
+	case a.Verbatim || a.view == nil || !a.writesAll:
+		a.scatter(stored, a.Recoder, lo, hi)
+	default:
+		throughBuffer(stored, a.Dst, lo, hi, func(stored, translated []byte, lo, hi int) {
+			a.Run(translated, stored)
+			a.scatter(translated, &Recoder{Dst: a.Dst, Src: a.Dst, Verbatim: true}, lo, hi)
+		})
 	}
-	a.scatter(stored, a.Recoder, lo, hi)
+}
+
+// throughBuffer calls f for consecutive parts of elements lo to hi, with a buffer for
+// as many of type elem. That is no larger than stored or than a block.
+func throughBuffer(stored []byte, elem *mem.Type, lo, hi int, f func(stored, buffer []byte, lo, hi int)) {
+	storedSize := len(stored) / (hi - lo)
+	most := min(max(len(stored)/elem.Size, BlockLen(elem.Size)), hi-lo)
+	buffer := GetBuffer(most * elem.Size)
+	defer buffer.Release()
+	for lo < hi {
+		n := min(most, hi-lo)
+		f(stored[:n*storedSize], buffer.Hold(n*elem.Size), lo, lo+n)
+		stored = stored[n*storedSize:]
+		lo += n
+	}
 }
 
 // gather translates elements lo to hi into a run of them.
@@ -182,12 +193,13 @@ func NextBox(extents []int, lo, hi int) (picks [mem.MaxRank]mem.Pick, n int) {
 	return picks, n
 }
 
-// Grain returns how many elements to move at a time so that memory is touched
-// in whole cache lines, even where the file's order crosses the view's. It is a
-// whole number of blocks, of at most the given bytes unless that is less than one.
-func (a *Array) Grain(size, most int) int {
+// Group returns how many blocks of stored elements of a size to move at a time, so that
+// memory is touched in whole cache lines even where the file's order crosses the
+// view's, and the bytes of buffers for that. Those are at most most, or one block's.
+func (a *Array) Group(size, most int) (blocks, bytes int) {
 	const wantedRun = 128
 	block, elements := BlockLen(size), 1
+	blockCost := block * size
 	if a.view != nil {
 		own, nearest := a.view.Order(), a.order[a.view.Rank-1]
 		for _, axis := range own[:a.view.Rank] {
@@ -199,25 +211,10 @@ func (a *Array) Grain(size, most int) int {
 			elements *= a.view.Extent[a.order[i]]
 		}
 		elements *= min(mem.CeilDiv(wantedRun, size), a.view.Extent[nearest])
+		if !a.Verbatim {
+			blockCost *= 2 // for throughBuffer
+		}
 	}
-	return max(min(mem.CeilDiv(elements, block), most/size/block), 1) * block
-}
-
-// Buffer is reusable memory, aligned for any element.
-type Buffer struct{ words []uint64 }
-
-var buffers = sync.Pool{New: func() any { return new(Buffer) }}
-
-// GetBuffer returns a buffer that the caller should Release.
-func GetBuffer() *Buffer { return buffers.Get().(*Buffer) }
-
-// Release gives the buffer up for reuse.
-func (b *Buffer) Release() { buffers.Put(b) }
-
-// Hold returns n bytes with any contents.
-func (b *Buffer) Hold(n int) []byte {
-	if words := mem.CeilDiv(n, 8); len(b.words) < words {
-		b.words = make([]uint64, words)
-	}
-	return mem.BytesAt(mem.Start(b.words), n)
+	blocks = max(min(mem.CeilDiv(elements, block), most/blockCost), 1)
+	return blocks, blocks * blockCost
 }

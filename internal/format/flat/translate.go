@@ -164,6 +164,9 @@ func swap(p unsafe.Pointer, n, size int) {
 	}
 }
 
+// Fallible reports whether Check can fail.
+func (r *Recoder) Fallible() bool { return r.narrows }
+
 // Check returns an error if a little-endian int or uint in src does not fit in
 // this machine's.
 func (r *Recoder) Check(src []byte) error {

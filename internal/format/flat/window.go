@@ -97,12 +97,10 @@ func (w *Window) Needs(lo, hi int) bool {
 }
 
 // Each passes f all that the window has of the sequence's elements lo to hi, which
-// stored holds. f gets them without gaps, at most a block at a time, with the range
-// of their numbers in the window. Each such range is one box, as NextBox finds it.
-func (w *Window) Each(stored []byte, lo, hi int, f func(elements []byte, from, to int) error) (err error) {
+// stored holds. f gets them without gaps, in the buffer if need be, at most a block at a
+// time. The range of their numbers in the window is one box, as NextBox finds it.
+func (w *Window) Each(stored []byte, lo, hi int, buffer *Buffer, f func(elements []byte, from, to int) error) (err error) {
 	size := len(stored) / (hi - lo)
-	buffer := GetBuffer()
-	defer buffer.Release()
 	w.boxes(0, lo, hi, BlockLen(size), func(box Window, from int) bool {
 		box.first -= lo
 		err = f(box.collect(stored, size, buffer), from, from+box.Len())
@@ -163,6 +161,3 @@ func (w *Window) isRun() bool {
 	}
 	return true
 }
-
-// Fallible reports whether Check can fail.
-func (r *Recoder) Fallible() bool { return r.narrows }

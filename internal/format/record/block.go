@@ -4,34 +4,21 @@ import (
 	"hash/crc32"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/format/flat"
-	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/format/pipeline"
 )
 
+// Cut returns how the elements are cut into blocks.
+func (h Header) Cut() pipeline.Cut { return pipeline.Cut{Len: h.Len, Size: h.ElemSize()} }
+
 // Blocks returns the number of blocks.
-func (h Header) Blocks() int { return blocks(h.Len, h.ElemSize()) }
-
-func blocks(n, size int) int {
-	if n*size <= flat.BlockBytes {
-		return min(n, 1)
-	}
-	return mem.CeilDiv(n, flat.BlockLen(size))
-}
-
-// Block returns the range of elements in block k.
-func (h Header) Block(k int) (lo, hi int) {
-	if h.Payload() <= flat.BlockBytes {
-		return 0, h.Len
-	}
-	n := flat.BlockLen(h.ElemSize())
-	return k * n, k*n + min(n, h.Len-k*n)
-}
+func (h Header) Blocks() int { return h.Cut().Blocks() }
 
 // BlockSpan returns where block k lies after the header, and its size without
 // its checksum, if there is no compression.
 func (h Header) BlockSpan(k int) (offset, size int) {
-	lo, hi := h.Block(k)
-	return lo*h.ElemSize() + k*SumBytes, (hi - lo) * h.ElemSize()
+	cut := h.Cut()
+	lo, hi := cut.Block(k)
+	return lo*cut.Size + k*SumBytes, (hi - lo) * cut.Size
 }
 
 // TrailerSize returns the size of what follows the last block.
@@ -46,7 +33,7 @@ func (h Header) TrailerSize() int {
 func (h Header) BodySize() int { return bodySize(h.Len, h.ElemSize()) }
 
 func bodySize(n, size int) int {
-	sums := blocks(n, size)
+	sums := pipeline.Cut{Len: n, Size: size}.Blocks()
 	if sums > 1 {
 		sums++
 	}
@@ -64,38 +51,6 @@ func (h Header) CheckBlock(k int, stored, sum []byte) error {
 	if h.BlockSum(k, stored) != le.Uint32(sum) {
 		return fault.New(fault.ErrChecksum, "in block %d of %d", k+1, h.Blocks())
 	}
-	return nil
-}
-
-// Group returns how many blocks to unpack at a time: more than one where each
-// would touch little of many cache lines of the array.
-func (h Header) Group(a *flat.Array) int {
-	return a.Grain(h.ElemSize(), flat.GatherBytes/flat.Threads()) / flat.BlockLen(h.ElemSize())
-}
-
-// UnpackGroup unpacks up to n blocks from the first on, which block returns in turn.
-func (h Header) UnpackGroup(a *flat.Array, first, n int, block func(k int) ([]byte, error)) error {
-	end := min(first+n, h.Blocks())
-	lo, _ := h.Block(first)
-	_, hi := h.Block(end - 1)
-	var all []byte
-	if n > 1 {
-		buffer := flat.GetBuffer()
-		defer buffer.Release()
-		all = buffer.Hold((hi - lo) * h.ElemSize())[:0]
-	}
-	for k := first; k < end; k++ {
-		stored, err := block(k)
-		if err != nil {
-			return err
-		}
-		if n == 1 {
-			all = stored
-		} else {
-			all = append(all, stored...)
-		}
-	}
-	a.Unpack(all, lo, hi)
 	return nil
 }
 

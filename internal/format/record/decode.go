@@ -3,12 +3,11 @@ package record
 import (
 	"bytes"
 	"io"
-	"runtime"
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/par"
 	"github.com/strided/strided/internal/walk"
 )
 
@@ -137,10 +136,15 @@ func (d *Decoder) secure(memory int) error {
 	case d.Blocks() == 0:
 		return nil
 	case d.Blocks() == 1:
-		return d.verify(0)
+		stored, err := d.verified(0)
+		if err != nil {
+			return err
+		}
+		return d.recoder.Check(stored)
 	}
 	shared := *d
-	if err := par.Each(d.Blocks(), runtime.GOMAXPROCS(0), func(_, k int) error { return shared.verify(k) }); err != nil {
+	fetch := func(_ *pipeline.Room, _, k int) ([]byte, error) { return shared.verified(k) }
+	if err := pipeline.Read(d.Cut(), pipeline.Target{Array: flat.Array{Recoder: d.recoder}}, fetch, false); err != nil {
 		return err
 	}
 	return d.chain(d.data).Check(d.data[size-SumBytes:])
@@ -158,59 +162,65 @@ func (d *Decoder) explain(err error) error {
 	return err
 }
 
-func (d *Decoder) verify(k int) error {
+// verified returns block k of the data.
+func (d *Decoder) verified(k int) ([]byte, error) {
 	offset, size := d.BlockSpan(k)
 	stored := d.data[offset : offset+size]
-	if err := d.CheckBlock(k, stored, d.data[offset+size:]); err != nil {
-		return err
-	}
-	return d.recoder.Check(stored)
+	return stored, d.CheckBlock(k, stored, d.data[offset+size:])
 }
 
-// fill writes the elements, after secure.
+// fill writes the elements, after secure. A single block bypasses the pipeline, so
+// that it allocates nothing and its view may be on the stack.
 func (d *Decoder) fill(array *flat.Array) error {
 	switch {
 	case d.Len == 0:
 	case d.stream != nil:
-		return d.explain(d.fillFromStream(array))
+		return d.explain(d.fillFromStream(pipeline.Target{Array: *array, Write: true}))
 	case d.Blocks() == 1:
 		array.Unpack(d.data[:d.Payload()], 0, d.Len)
 	default:
-		h, data, shared := d.Header, d.data, *array
-		group := h.Group(&shared)
-		return par.Each(mem.CeilDiv(h.Blocks(), group), flat.Threads(), func(_, n int) error {
-			return h.UnpackGroup(&shared, n*group, group, func(k int) ([]byte, error) {
-				offset, size := h.BlockSpan(k)
-				return data[offset : offset+size], nil
-			})
-		})
+		h, data := d.Header, d.data
+		return pipeline.Read(h.Cut(), pipeline.Target{Array: *array, Write: true}, func(_ *pipeline.Room, _, k int) ([]byte, error) {
+			offset, size := h.BlockSpan(k)
+			return data[offset : offset+size], nil
+		}, false)
 	}
 	return nil
 }
 
-func (d *Decoder) fillFromStream(array *flat.Array) error {
-	buffer := flat.GetBuffer()
+func (d *Decoder) fillFromStream(target pipeline.Target) error {
+	h, in := d.Header, d.stream
+	buffer := flat.GetBuffer(h.Cut().BlockBytes(0) + SumBytes)
 	defer buffer.Release()
-	chain := Chain(d.Sum())
-	for k := range d.Blocks() {
-		_, size := d.BlockSpan(k)
-		block := buffer.Hold(size + SumBytes)
-		if err := d.stream.ReadFull(block); err != nil {
+	if h.Blocks() == 1 {
+		stored, _, err := h.readBlock(in, 0, buffer)
+		if err != nil {
 			return err
 		}
-		if err := d.CheckBlock(k, block[:size], block[size:]); err != nil {
-			return err
-		}
-		if err := d.recoder.Check(block[:size]); err != nil {
-			return err
-		}
-		chain.Add(le.Uint32(block[size:]))
-		lo, hi := d.Block(k)
-		array.Unpack(block[:size], lo, hi)
+		return target.Receive(stored, 0, h.Len)
 	}
-	trailer := buffer.Hold(d.TrailerSize())
-	if err := d.stream.ReadFull(trailer); err != nil || len(trailer) == 0 {
+	chain := Chain(h.Sum())
+	err := pipeline.Read(h.Cut(), target, func(_ *pipeline.Room, _, k int) ([]byte, error) {
+		stored, sum, err := h.readBlock(in, k, buffer)
+		chain.Add(sum)
+		return stored, err
+	}, true)
+	if err != nil {
+		return err
+	}
+	trailer := buffer.Hold(SumBytes)
+	if err := in.ReadFull(trailer); err != nil {
 		return err
 	}
 	return chain.Check(trailer)
+}
+
+// readBlock returns block k, which is the next in a stream, verified and with its sum.
+func (h Header) readBlock(in *flat.Input, k int, buffer *flat.Buffer) (stored []byte, sum uint32, err error) {
+	size := h.Cut().BlockBytes(k)
+	both := buffer.Hold(size + SumBytes)
+	if err := in.ReadFull(both); err != nil {
+		return nil, 0, err
+	}
+	return both[:size], le.Uint32(both[size:]), h.CheckBlock(k, both[:size], both[size:])
 }

@@ -1,15 +1,13 @@
 package record
 
 import (
-	"io"
-	"runtime"
 	"slices"
 	"unsafe"
 
 	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/kernel"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/par"
 )
 
 // Output is a record that is ready to be written.
@@ -74,13 +72,15 @@ func (o *Output) Append(b []byte) []byte {
 	}
 	b = slices.Grow(b, size)
 	body := b[len(b) : len(b)+size]
-	switch blocks := o.Blocks(); blocks {
+	switch o.Blocks() {
 	case 0:
 	case 1:
 		o.packBlock(body, 0)
 	default:
 		shared := *o
-		par.Run(blocks, runtime.GOMAXPROCS(0), func(_, k int) { shared.packBlock(body, k) })
+		var plan pipeline.Plan
+		plan.Add(0, o.Cut(), 0)
+		plan.Each(func(_, k int) { shared.packBlock(body, k) })
 		le.PutUint32(body[size-SumBytes:], uint32(o.chain(body)))
 	}
 	return b[:len(b)+size]
@@ -88,7 +88,7 @@ func (o *Output) Append(b []byte) []byte {
 
 func (o *Output) packBlock(body []byte, k int) {
 	offset, size := o.BlockSpan(k)
-	lo, hi := o.Block(k)
+	lo, hi := o.Cut().Block(k)
 	stored := body[offset : offset+size]
 	o.Array.Pack(stored, lo, hi)
 	le.PutUint32(body[offset+size:], o.BlockSum(k, stored))
@@ -102,41 +102,4 @@ func (h Header) chain(body []byte) Chain {
 		chain.Add(le.Uint32(body[offset+size:]))
 	}
 	return chain
-}
-
-// Write writes head, which ends with the header, and then the rest.
-func (o *Output) Write(w io.Writer, head []byte) (written int64, err error) {
-	if o.Payload() < 64<<10 {
-		return flat.Write(w, o.Append(head))
-	}
-	if written, err = flat.Write(w, head); err != nil {
-		return written, err
-	}
-	var slots [3]struct {
-		buffer flat.Buffer
-		stored []byte
-		sum    uint32
-	}
-	chain, tail := Chain(o.Sum()), make([]byte, 0, 2*SumBytes)
-	err = par.Ordered(o.Blocks(), len(slots), func(i, k int) {
-		slot := &slots[i]
-		lo, hi := o.Block(k)
-		slot.stored = o.Array.Stored(lo, hi, &slot.buffer)
-		slot.sum = o.BlockSum(k, slot.stored)
-	}, func(i, k int) error {
-		n, err := flat.Write(w, slots[i].stored, o.AppendSums(tail, k, slots[i].sum, &chain))
-		written += n
-		return err
-	})
-	return written, err
-}
-
-// AppendSums appends what follows block k: its checksum, and after the last
-// the trailer. chain starts as the header's checksum.
-func (h Header) AppendSums(b []byte, k int, sum uint32, chain *Chain) []byte {
-	chain.Add(sum)
-	if b = le.AppendUint32(b, sum); k > 0 && k == h.Blocks()-1 {
-		b = le.AppendUint32(b, uint32(*chain))
-	}
-	return b
 }

@@ -62,10 +62,16 @@ func (h Header) Original(d *mem.Desc, elem *mem.Type) (exact bool, err error) {
 		pitches[axis] = int(pitch)
 		exact = exact && int64(int(pitch)) == pitch
 	}
-	if exact = exact && d.SetPitches(pitches[:rank]) == nil; !exact {
+	kind, pad := mem.LayoutKind(h.raw[atLayout]), h.number(atPad)
+	if exact && kind != mem.Stride && d.Pack(mem.OrderOf(kind, rank), pad) == nil && d.Pitch == pitches {
+		d.Layout = kind
+		return true, nil
+	}
+	exact = exact && d.SetPitches(pitches[:rank]) == nil
+	if !exact {
 		*d = d.Dense(h.Order())
 	}
-	switch kind, pad := mem.LayoutKind(h.raw[atLayout]), h.number(atPad); {
+	switch {
 	case kind != mem.Stride && d.HasPitchesOf(kind, pad):
 		d.Layout, d.Pad, d.MayRepeat = kind, pad, false
 	case kind != mem.Stride:
