@@ -1,7 +1,9 @@
 package npy_test
 
 import (
+	"io"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,4 +25,13 @@ func TestTheCgroupLimitsWhatIsRead(t *testing.T) {
 		_, err := npy.ReadView[uint8](archive, "u")
 		require.ErrorIs(t, err, strided.ErrLimit)
 	}), uint64(1<<20))
+}
+
+func TestBuffersDoNotGrowWithTheProcessors(t *testing.T) {
+	if testing.Short() {
+		t.Skip("transposes 128 MiB")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(64))
+	plain := strided.New[float64](strided.Right, 256, 256, 256).Permute(2, 0, 1)
+	assert.Less(t, model.Allocated(func() { require.NoError(t, npy.Write(io.Discard, plain)) }), uint64(64<<20))
 }

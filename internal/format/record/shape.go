@@ -27,6 +27,24 @@ func (h Header) Fits(view *mem.Desc) error {
 	return fault.New(fault.ErrExtents, "extents %s are stored, which cannot fill %s", mem.List(h.Extents()), view.Describe())
 }
 
+// CheckOverlap returns an error if elements of a view that is to be filled overlap where
+// the saved ones did not, so that it could not hold them. saved and exact come from Original.
+func CheckOverlap(view, saved *mem.Desc, exact bool) error {
+	if !view.Repeats() {
+		return nil
+	}
+	rest := *view // without the axes along which both repeat one element
+	for axis, pitch := range view.Pitches() {
+		if pitch == 0 && saved.Pitch[axis] == 0 {
+			rest.Narrow(axis, 0, 1)
+		}
+	}
+	if exact && (saved.Pitch == view.Pitch || !rest.Repeats()) {
+		return nil
+	}
+	return fault.New(fault.ErrExtents, "the elements of the %s overlap each other, and the stored ones did not in that way", view.Describe())
+}
+
 // Extents returns the stored extents.
 func (h Header) Extents() []int {
 	extents := h.extents()
