@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/strided/strided/internal/format/flat"
-	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/mem"
 )
 
@@ -26,17 +25,19 @@ type segment struct{ bytes []byte }
 // Release gives the memory up.
 func (s *Snapshot) Release() { s.segments = nil }
 
-// lay returns a place for each block of each array. Those of the last call are void.
-func (s *Snapshot) lay(cuts []pipeline.Cut) [][][]byte {
+// lay returns a place for each block of each source. Those of the last call are void.
+func (s *Snapshot) lay(sources *sourceList) [][][]byte {
 	total, blocks := 0, 0
-	for _, cut := range cuts {
-		total = min(total+min(cut.Bytes(), segmentBytes), segmentBytes)
+	for i := range sources.len {
+		cut := sources.at(i).cut
+		total += min(cut.Bytes(), segmentBytes-total)
 		blocks += cut.Blocks()
 	}
 	size := 1 << bits.Len(uint(max(total-1, 0))) // a small state has one segment, with room to grow
-	places, all := make([][][]byte, len(cuts)), make([][]byte, blocks)
+	places, all := make([][][]byte, sources.len), make([][]byte, blocks)
 	used, free := 0, []byte(nil)
-	for i, cut := range cuts {
+	for i := range places {
+		cut := sources.at(i).cut
 		places[i], all = all[:cut.Blocks()], all[cut.Blocks():]
 		for k := range places[i] {
 			n := cut.BlockBytes(k)
@@ -69,17 +70,17 @@ func (s *Snapshot) segment(i, size int) []byte {
 // Detach copies the arrays after Seal, so that their memory may change or be freed
 // while c is written.
 func (c *Contents) Detach(room *Snapshot) {
-	copies := room.lay(c.cuts)
+	copies := room.lay(&c.sources)
 	c.plan.Each(func(i, k int) {
-		if len(copies[i]) > 0 {
-			array := c.sources[i].array()
-			lo, hi := c.cuts[i].Block(k)
+		if s := c.sources.at(i); s.cut.Len > 0 {
+			array := s.array()
+			lo, hi := s.cut.Block(k)
 			array.Pack(copies[i][k], lo, hi)
 		}
 	})
-	for i := range c.sources {
-		s, blocks := &c.sources[i], copies[i]
-		blockLen := flat.BlockLen(c.cuts[i].Size)
+	for i, blocks := range copies {
+		s := c.sources.at(i)
+		blockLen := flat.BlockLen(s.cut.Size)
 		s.Fetch = func(lo, _ int, _ *flat.Buffer) ([]byte, error) { return blocks[lo/blockLen], nil }
 		s.Start = nil
 		s.Chunks = nil

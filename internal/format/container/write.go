@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"hash/crc32"
 	"io"
-	"slices"
 	"unsafe"
 
 	"github.com/fxamacker/cbor/v2"
@@ -28,21 +27,6 @@ type Source struct {
 	// Fetch, if not nil, returns a range of elements in their file form, in place
 	// of the memory above. It may use the buffer.
 	Fetch func(lo, hi int, buffer *flat.Buffer) ([]byte, error)
-}
-
-// measure returns the record's blocks, the size of its header, and that of the rest
-// without compression.
-func (s *Source) measure() (cut pipeline.Cut, head, body int, err error) {
-	codec, err := record.CodecFor(s.Elem)
-	if err != nil {
-		return cut, 0, 0, err
-	}
-	rank, label := 1, ""
-	if s.View != nil {
-		rank, label = s.View.Rank, s.View.Label
-	}
-	head, body, err = codec.Sizes(rank, label, s.Len)
-	return pipeline.Cut{Len: s.Len, Size: codec.Stored.Size}, head, body, err
 }
 
 // array returns the source's memory, in the order of its record.
@@ -77,25 +61,56 @@ type Contents struct {
 	// Sequential is for sources that must be fetched in order.
 	Sequential bool
 
-	sources []Source
-	cuts    []pipeline.Cut // of the records' own blocks, of which an excerpt has none
+	sources sourceList
 	plan    pipeline.Plan
 	bytes   int64
 	schema  []byte
 }
 
+// sized is a source with the sizes of its record, without compression.
+type sized struct {
+	Source
+	cut        pipeline.Cut // of its own blocks, of which an excerpt has none
+	head, body int
+}
+
+// sourceList grows by pages, since copying a long one would slow a save of many
+// small arrays.
+type sourceList struct {
+	pages [][]sized
+	len   int
+}
+
+const pageLen = 1024
+
+func (l *sourceList) add(s sized) {
+	if l.len%pageLen == 0 {
+		l.pages = append(l.pages, make([]sized, 0, min(l.len, pageLen)))
+	}
+	l.pages[l.len/pageLen] = append(l.pages[l.len/pageLen], s)
+	l.len++
+}
+
+func (l *sourceList) at(i int) *sized { return &l.pages[i/pageLen][i%pageLen] }
+
 // Add appends the next record.
 func (c *Contents) Add(s Source) error {
-	if _, _, _, err := s.measure(); err != nil {
+	codec, err := record.CodecFor(s.Elem)
+	if err != nil {
 		return err
 	}
 	if c.Records == MaxItems {
 		return fault.New(fault.ErrLimit, "a checkpoint holds at most %d arrays", MaxItems)
 	}
-	if len(c.sources) == cap(c.sources) {
-		c.sources = slices.Grow(c.sources, len(c.sources)+1)
+	rank, label := 1, ""
+	if s.View != nil {
+		rank, label = s.View.Rank, s.View.Label
 	}
-	c.sources = append(c.sources, s)
+	head, body, err := codec.Sizes(rank, label, s.Len)
+	if err != nil {
+		return err
+	}
+	c.sources.add(sized{s, pipeline.Cut{Len: s.Len, Size: codec.Stored.Size}, head, body})
 	c.Records++
 	return nil
 }
@@ -103,20 +118,18 @@ func (c *Contents) Add(s Source) error {
 // Seal ends the changes to c, and plans the file. The elements of the sources that
 // Excerpts lists are never read.
 func (c *Contents) Seal() (err error) {
-	c.cuts = make([]pipeline.Cut, len(c.sources))
 	c.plan = pipeline.Plan{}
 	c.bytes = 0
 	excerpts := c.Excerpts
-	for i := range c.sources {
-		cut, head, body, _ := c.sources[i].measure() // which Add has checked
+	for i := range c.sources.len {
+		s := c.sources.at(i)
 		if len(excerpts) > 0 && excerpts[0].Record == i {
 			excerpts = excerpts[1:]
-			cut.Len = 0
-			body = 0
+			s.cut.Len = 0
+			s.body = 0
 		}
-		c.cuts[i] = cut
-		c.plan.Add(i, cut, head+body-cut.Bytes())
-		c.bytes += int64(head + body)
+		c.plan.Add(i, s.cut, s.head+s.body-s.cut.Bytes())
+		c.bytes += int64(s.head + s.body)
 	}
 	c.schema, err = cbor.Marshal(&c.Manifest)
 	return err
@@ -140,13 +153,13 @@ func (c *Contents) Write(w io.Writer, compress bool, meter *Meter) error {
 	records := record.Writer{
 		To: w,
 		Begin: func(b []byte, i int, elements *pipeline.Source) ([]byte, record.Header, error) {
-			source, options := &c.sources[i], record.Options{Salt: salt + uint32(i)}
-			if compress && c.cuts[i].Bytes() >= minCompressed {
+			source, options := c.sources.at(i), record.Options{Salt: salt + uint32(i)}
+			if compress && source.cut.Bytes() >= minCompressed {
 				codec, _ := record.CodecFor(source.Elem) // which Add has checked
 				options.Compression = shuffleWidth(codec.Stored)
 			}
 			b, out, err := source.begin(b, options)
-			*elements = pipeline.Source{Cut: c.cuts[i], Array: out.Array, Fetch: source.Fetch}
+			*elements = pipeline.Source{Cut: source.cut, Array: out.Array, Fetch: source.Fetch}
 			return b, out.Header, err
 		},
 		Compress: appendCompressed,

@@ -114,6 +114,9 @@ func (h Header) Fresh(d *mem.Desc, elem *mem.Type) error {
 	if _, err := h.Original(d, elem); err != nil || d.Len == 0 {
 		return err
 	}
+	if !d.MayRepeat && d.Pad == 0 { // it has no gaps
+		return nil
+	}
 	span := d.Span()
 	if span > maxSparseSpan && (span-1)/maxSparseRatio >= h.Payload() && span > d.Bytes() || d.Repeats() {
 		*d = d.Dense(h.Order())
