@@ -2,7 +2,9 @@ package container_test
 
 import (
 	"bytes"
+	"io"
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"weak"
 
@@ -58,4 +60,13 @@ func TestDetachLetsTheArraysGo(t *testing.T) {
 		assert.Nil(t, start.Value(), i)
 	}
 	runtime.KeepAlive(c)
+}
+
+// Garbage would pile up beside a large state, since the collector seldom runs then.
+func TestASaveUsesTheBuffersOfTheLast(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	c := contentsOf([]container.Source{sourceOf(model.Counting[uint8](strided.Left.Padded(64), 1000, 2000))}, 0)
+	c.Sequential = true
+	written(t, c, true)
+	assert.Less(t, model.Allocated(func() { require.NoError(t, c.Write(io.Discard, true, &container.Meter{})) }), uint64(512<<10))
 }

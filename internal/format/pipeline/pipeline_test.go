@@ -103,25 +103,24 @@ func TestOneArrayInAnyLayout(t *testing.T) {
 type labeller struct {
 	cuts    []pipeline.Cut
 	array   int
-	pending []byte
+	room    *pipeline.Room
 	file    *[]byte
 	planned *int
 }
 
-func (l *labeller) Begin(_ pipeline.Piece, array int) (*pipeline.Source, error) {
+func (l *labeller) Begin(array int) (*pipeline.Source, error) {
 	l.array = array
 	fetch := func(lo, hi int, _ *flat.Buffer) ([]byte, error) { return fmt.Appendf(nil, "%d-%d", lo, hi), nil }
 	return &pipeline.Source{Cut: l.cuts[array], Fetch: fetch}, nil
 }
 
-func (l *labeller) Frame(room *pipeline.Room, elements []byte) {
-	l.pending = fmt.Appendf(l.pending, "%d.%d:%s ", l.array, room.Piece.Block, elements)
+func (l *labeller) Frame(elements []byte) {
+	l.room.Out = fmt.Appendf(l.room.Out, "%d.%d:%s ", l.array, l.room.Piece.Block, elements)
 }
 
-func (l *labeller) Flush(piece pipeline.Piece) error {
-	*l.file = append(*l.file, l.pending...)
-	*l.planned += piece.Bytes
-	l.pending = nil
+func (l *labeller) Flush() error {
+	*l.file = append(*l.file, l.room.Out...)
+	*l.planned += l.room.Piece.Bytes
 	return nil
 }
 
@@ -167,7 +166,9 @@ func TestManyArraysAgainstALoop(t *testing.T) {
 
 		var file []byte
 		planned := 0
-		require.NoError(t, plan.Write(pipeline.Fast, func() pipeline.Framer { return &labeller{cuts: cuts, file: &file, planned: &planned} }))
+		require.NoError(t, plan.Write(pipeline.Fast, func(room *pipeline.Room) pipeline.Framer {
+			return &labeller{cuts: cuts, room: room, file: &file, planned: &planned}
+		}))
 		require.Equal(t, string(want), string(file))
 		require.Equal(t, payload+added*overhead, planned)
 

@@ -11,6 +11,8 @@ type Room struct {
 	// Ahead is nil at the start of a piece. A format may keep there what it has read
 	// for several small arrays at once.
 	Ahead []byte
+	// Out is empty at the start of a piece. A format may append there what it will write.
+	Out []byte
 
 	plain flat.Buffer
 	place []byte // where the next block belongs, if that is known

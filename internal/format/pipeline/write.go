@@ -16,17 +16,17 @@ type Source struct {
 	Fetch func(lo, hi int, buffer *flat.Buffer) ([]byte, error)
 }
 
-// Framer turns pieces into the bytes of a format, one piece at a time. Several work at
-// once, and all but Flush is called on other threads.
+// Framer turns the pieces in one room into the bytes of a format. Several work at once,
+// and all but Flush is called on other threads.
 type Framer interface {
 	// Begin starts on one of the piece's arrays.
-	Begin(piece Piece, array int) (*Source, error)
+	Begin(array int) (*Source, error)
 	// Frame takes the piece's elements of that array, if it has any. They stay valid until
-	// the next Begin or the end of Flush, and so do the room's buffers.
-	Frame(room *Room, elements []byte)
+	// the next Begin or the end of Flush.
+	Frame(elements []byte)
 	// Flush writes the piece. It is called for all pieces in order, on the goroutine
 	// that called Write.
-	Flush(piece Piece) error
+	Flush() error
 }
 
 // Pace is how far a writer may work ahead of the file.
@@ -42,7 +42,7 @@ const (
 )
 
 // Write writes the planned arrays. It stops at an error.
-func (p *Plan) Write(pace Pace, newFramer func() Framer) error {
+func (p *Plan) Write(pace Pace, newFramer func(room *Room) Framer) error {
 	type slot struct {
 		Framer
 		room *Room
@@ -50,25 +50,27 @@ func (p *Plan) Write(pace Pace, newFramer func() Framer) error {
 	}
 	slots := make([]slot, min(int(pace), threads(p.blockBytes, false)+1, p.pieces))
 	for i := range slots {
-		slots[i] = slot{Framer: newFramer(), room: GetRoom()}
-		defer slots[i].room.Release()
+		room := GetRoom()
+		defer room.Release()
+		slots[i] = slot{Framer: newFramer(room), room: room}
 	}
 	return par.Ordered(p.pieces, len(slots), func(i, n int) {
 		s := &slots[i]
 		s.room.Piece = p.piece(n)
+		s.room.Out = s.room.Out[:0]
 		s.err = prepare(s.Framer, s.room)
 	}, func(i, _ int) error {
 		s := &slots[i]
 		if s.err != nil {
 			return s.err
 		}
-		return s.Flush(s.room.Piece)
+		return s.Flush()
 	})
 }
 
 func prepare(framer Framer, room *Room) error {
 	for array := room.Piece.First; array < room.Piece.End; array++ {
-		source, err := framer.Begin(room.Piece, array)
+		source, err := framer.Begin(array)
 		if err != nil {
 			return err
 		}
@@ -80,7 +82,7 @@ func prepare(framer Framer, room *Room) error {
 		if err != nil {
 			return err
 		}
-		framer.Frame(room, elements)
+		framer.Frame(elements)
 	}
 	return nil
 }
@@ -99,7 +101,7 @@ func Write(w io.Writer, source Source, pace Pace, progress func(bytes int64) err
 	var plan Plan
 	plan.addLarge(0, source.Cut, 0, group)
 	pace = min(pace, max(Pace(bufferBytes/bytes), Serial))
-	return plan.Write(pace, func() Framer { return &bare{w: w, source: source, progress: progress} })
+	return plan.Write(pace, func(*Room) Framer { return &bare{w: w, source: source, progress: progress} })
 }
 
 // bare is the Framer that adds nothing.
@@ -110,11 +112,11 @@ type bare struct {
 	elements []byte
 }
 
-func (b *bare) Begin(Piece, int) (*Source, error) { return &b.source, nil }
+func (b *bare) Begin(int) (*Source, error) { return &b.source, nil }
 
-func (b *bare) Frame(_ *Room, elements []byte) { b.elements = elements }
+func (b *bare) Frame(elements []byte) { b.elements = elements }
 
-func (b *bare) Flush(Piece) error {
+func (b *bare) Flush() error {
 	written, err := flat.Write(b.w, b.elements)
 	if err != nil {
 		return err

@@ -29,15 +29,16 @@ type Writer struct {
 
 // Write writes the records of a plan.
 func (w *Writer) Write(plan *pipeline.Plan, pace pipeline.Pace) error {
-	return plan.Write(pace, func() pipeline.Framer { return &framer{Writer: w} })
+	return plan.Write(pace, func(room *pipeline.Room) pipeline.Framer { return &framer{Writer: w, room: room} })
 }
 
-// framer holds a piece on its way out, as head, body and tail. Only a large block that
+// framer holds a piece on its way out, as room.Out, body and tail. Only a large block that
 // needs no compression is a body, which saves copying it.
 type framer struct {
 	*Writer
-	head, body, tail []byte
-	sums             []uint32 // the last of each record in the piece
+	room       *pipeline.Room
+	body, tail []byte
+	sums       []uint32 // the last of each record in the piece
 
 	// The record that was begun last.
 	source      pipeline.Source
@@ -45,13 +46,13 @@ type framer struct {
 	headerBytes []byte
 }
 
-func (f *framer) Begin(piece pipeline.Piece, record int) (_ *pipeline.Source, err error) {
+func (f *framer) Begin(record int) (_ *pipeline.Source, err error) {
 	f.headerBytes, f.header, err = f.Writer.Begin(f.headerBytes[:0], record, &f.source)
 	if err != nil {
 		return nil, err
 	}
-	if piece.Block == 0 {
-		f.head = append(f.head, f.headerBytes...)
+	if f.room.Piece.Block == 0 {
+		f.room.Out = append(f.room.Out, f.headerBytes...)
 	}
 	if f.source.Len == 0 {
 		f.sums = append(f.sums, f.header.Sum())
@@ -59,40 +60,41 @@ func (f *framer) Begin(piece pipeline.Piece, record int) (_ *pipeline.Source, er
 	return &f.source, nil
 }
 
-func (f *framer) Frame(room *pipeline.Room, elements []byte) {
-	stored, end := elements, &f.head
+func (f *framer) Frame(elements []byte) {
+	stored, end := elements, &f.room.Out
 	switch width := f.header.Compression(); {
 	case width != 0:
-		start := len(f.head) + LengthBytes
-		f.head = f.Compress(le.AppendUint32(f.head, 0), elements, width, &room.Spare)
-		stored = f.head[start:]
-		le.PutUint32(f.head[start-LengthBytes:], uint32(len(stored)))
+		start := len(f.room.Out) + LengthBytes
+		f.room.Out = f.Compress(le.AppendUint32(f.room.Out, 0), elements, width, &f.room.Spare)
+		stored = f.room.Out[start:]
+		le.PutUint32(f.room.Out[start-LengthBytes:], uint32(len(stored)))
 	case len(elements) <= pipeline.SmallBytes:
-		f.head = append(f.head, elements...)
+		f.room.Out = append(f.room.Out, elements...)
 	default:
 		f.body = elements
 		end = &f.tail
 	}
-	sum := f.header.BlockSum(room.Piece.Block, stored)
+	sum := f.header.BlockSum(f.room.Piece.Block, stored)
 	*end = le.AppendUint32(*end, sum)
 	f.sums = append(f.sums, sum)
 }
 
-func (f *framer) Flush(piece pipeline.Piece) error {
+func (f *framer) Flush() error {
 	if f.source.Blocks() > 1 {
-		f.chainBlock(piece.Block)
+		f.chainBlock(f.room.Piece.Block)
 	}
 	for _, sum := range f.sums {
 		f.LastSums.Add(sum)
 	}
-	n, err := flat.Write(f.To, f.head, f.body, f.tail)
+	n, err := flat.Write(f.To, f.room.Out, f.body, f.tail)
 	f.Written += n
-	f.head, f.body, f.tail = f.head[:0], nil, f.tail[:0]
+	f.body = nil
+	f.tail = f.tail[:0]
 	f.sums = f.sums[:0]
 	if err != nil || f.Progress == nil {
 		return err
 	}
-	return f.Progress(int64(piece.Bytes))
+	return f.Progress(int64(f.room.Piece.Bytes))
 }
 
 // chainBlock takes the sum of block k, which is one of several, for the trailer. That
