@@ -36,15 +36,19 @@ func (d *Desc) Repeats() bool {
 
 // MayOverlap reports whether an element of a may share a byte with one of b.
 // It errs towards true where proving otherwise would take longer than a copy.
-func MayOverlap(a, b *Desc) bool { return overlap(a, b, 32+int64(a.Len)/8) }
+func MayOverlap(a, b *Desc) bool { return overlap(a, b, distance(a, b), 32+int64(a.Len)/8) }
 
 // Overlap is MayOverlap with an exact answer.
-func Overlap(a, b *Desc) bool { return overlap(a, b, math.MaxInt64) }
+func Overlap(a, b *Desc) bool { return OverlapAt(a, b, distance(a, b)) }
 
-func overlap(a, b *Desc, steps int64) bool {
+// OverlapAt is Overlap if b's origin were some bytes past a's.
+func OverlapAt(a, b *Desc, distance int64) bool { return overlap(a, b, distance, math.MaxInt64) }
+
+func distance(a, b *Desc) int64 { return int64(uintptr(b.Origin)) - int64(uintptr(a.Origin)) }
+
+func overlap(a, b *Desc, distance, steps int64) bool {
 	aLow, aHigh := a.Bounds()
 	bLow, bHigh := b.Bounds()
-	distance := int64(uintptr(b.Origin)) - int64(uintptr(a.Origin))
 	if a.Len == 0 || b.Len == 0 || distance+int64(bHigh) <= int64(aLow) || distance+int64(bLow) >= int64(aHigh) {
 		return false
 	}
