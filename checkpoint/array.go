@@ -1,251 +1,175 @@
 package checkpoint
 
 import (
-	"unsafe"
+	"reflect"
+	"slices"
 
-	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
 )
 
-// array is where a record will be loaded.
+// array is where a record will be loaded: a view, a Dynamic, or a run from start.
 type array struct {
-	recoder  *flat.Recoder // nil if it is dropped
+	record   int
+	recoder  *flat.Recoder
 	view     *mem.Desc
 	regrowth *record.Regrowth
-	bytes    int // of a new view, unless it shares them
-	object   int32
-	when     moment
-	rebuilt  bool // the View gets a new Desc
+	start    address
+	memory   memory
+	piece    *piece // may be nil
+	// unallocated is set for a view that gets its memory as it is read.
+	unallocated bool
 }
 
-// moment is when an array is filled.
-type moment uint8
-
-const (
-	first  moment = iota // as it is verified, since its memory is new
-	during               // as the values are applied, since only then is its place known
-	after                // those
-	alone                // after those, and apart from others, whose memory it shares
-)
-
-// nextArray starts the survey of a record. It returns nil at an error.
-func (l *loader) nextArray(b *binding, id int) (*array, *container.Record) {
-	i := l.NextRecord()
-	if id == len(l.objects) {
-		l.addObject()
-	}
+// addArray lists an array with elements of a type, in the memory that the walk is in.
+func (l *loader) addArray(a *array, elem reflect.Type) {
 	if l.Err != nil {
-		return nil, nil
-	}
-	a, rec := &l.arrays[i], &l.file.Index[i]
-	if !l.applying {
-		var err error
-		if a.recoder, err = elementRecoder(l.file, rec, b.numbers.Go, l.fieldRules); err != nil {
-			l.Err = err
-			return nil, nil
-		}
-		if a.object = int32(id); id >= 0 {
-			l.objects[id].binding, l.objects[id].record = b, int32(i)
-		}
-	}
-	return a, rec
-}
-
-func (l *loader) view(b *binding, at unsafe.Pointer) {
-	l.Bytes(1)
-	id := l.NextObject()
-	a, rec := l.nextArray(b, id)
-	switch old := (*mem.Desc)(at); {
-	case a == nil:
-	case l.applying:
-		if a.rebuilt && old != a.view {
-			*old = *a.view
-		}
-	case old == nil || old.IsZero():
-		a.view, a.rebuilt = new(mem.Desc), true
-		l.spend(int(unsafe.Sizeof(*a.view)))
-		l.fail(rec.Fresh(a.view, b.numbers))
-		a.bytes = mem.Add(a.view.Span(), len(a.view.Label))
-	default:
-		if a.view, a.when = old, after; l.reused(at) {
-			a.view = new(*old)
-		}
-		l.objects[id].inPlace = true
-		if l.misfits(rec.Fits(old)); l.misfit == nil && old.Len > 0 {
-			l.regions = push(l.regions, viewRegion(id, a.view))
-			l.checkRepeats(a, rec)
-		}
-	}
-}
-
-// checkRepeats accepts a view whose elements overlap only if it was saved so.
-func (l *loader) checkRepeats(a *array, rec *container.Record) {
-	if !a.view.Repeats() {
 		return
 	}
-	var saved mem.Desc
-	if exact, err := rec.Original(&saved, a.view.Elem); err != nil || !exact || !sameOverlap(&saved, a.view) {
-		l.misfits(fault.New(fault.ErrExtents, "the elements of the %s overlap each other, and the stored ones did not in that way", a.view.Describe()))
-	}
-	a.when = alone
+	a.memory = l.memory
+	a.recoder, l.Err = elementRecoder(l.file, &l.file.Index[a.record], elem, l.fieldRules())
+	l.arrays = append(l.arrays, a)
+	l.postponed++
 }
 
-// sameOverlap reports whether view repeats no element where saved did not.
-func sameOverlap(saved, view *mem.Desc) bool {
-	rest := *view
-	for axis, pitch := range view.Pitches() {
-		if pitch == 0 && saved.Pitch[axis] == 0 {
-			rest.Narrow(axis, 0, 1)
+func (l *loader) target(a *array) flat.Array {
+	switch {
+	case a.view != nil:
+		return flat.OfView(a.view, l.file.Index[a.record].Order(), a.recoder)
+	case a.regrowth != nil:
+		return flat.OfChunks(a.regrowth.Reserve(), a.recoder)
+	}
+	return flat.OfRun(a.start, a.recoder)
+}
+
+// justify reports whether to go on with an allocation. A compressed file must prove its
+// arrays before it gets much more memory than its own size.
+func (l *loader) justify(bytes int) bool {
+	doubted := bytes > flat.BlockBytes && l.budget.Spent/flat.Trust > max(l.file.Size, flat.BlockBytes)
+	if doubted && l.verified == 0 && !l.partial && l.Err == nil {
+		for i := range l.file.Index {
+			l.verified += int64(l.file.Index[i].Payload())
 		}
-	}
-	return saved.Pitch == view.Pitch || !rest.Repeats()
-}
-
-func (l *loader) dynamic(b *binding, at unsafe.Pointer) {
-	chunk, limit := l.Growth()
-	id := l.NextObject()
-	a, rec := l.nextArray(b, id)
-	if a == nil {
-		return
-	}
-	old := (*mem.Chunked)(at)
-	if l.applying {
-		a.regrowth.Commit(old)
-		return
-	}
-	if old == nil {
-		old = new(mem.Chunked)
-	}
-	regrowth, err := rec.Regrow(old, b.numbers, record.Growth{Chunk: chunk, Limit: limit})
-	a.regrowth = &regrowth
-	if l.fail(err); l.spend(regrowth.Memory) && regrowth.Kept().Len > 0 {
-		a.when, l.objects[id].inPlace = after, true
-		l.regions = appendChunkRegions(l.regions, id, regrowth.Kept())
-	}
-}
-
-func (l *loader) numberSlice(b *binding, id int, old sliceHeader) {
-	a, rec := l.nextArray(b, id)
-	if a == nil || l.applying || !l.isList(rec, rec.Len) {
-		return
-	}
-	if l.settle(b, id, old, rec.Len); l.objects[id].inPlace {
-		a.when = after
-	}
-}
-
-func (l *loader) numberArray(b *binding, at unsafe.Pointer) {
-	l.Bytes(1)
-	a, rec := l.nextArray(b, -1)
-	if a == nil || !l.isList(rec, b.len) {
-		return
-	}
-	if a.when = during; l.applying {
-		l.fail(l.file.ReadInto(l.Position.Records-1, flat.OfRun(at, a.recoder), l.progressed))
-	}
-}
-
-func (l *loader) isList(rec *container.Record, n int) bool {
-	if rec.Rank() != 1 || rec.Len != n {
-		l.Fail(fault.ErrFormat, "its record is not a list of %d elements", n)
+		const mostPasses = 3
+		l.meter.Total = mostPasses * l.verified
+		l.Err = l.file.Verify(l.meter)
+		l.named = l.Err != nil
 	}
 	return l.Err == nil
 }
 
-// target returns where a record's elements go, once their memory is there.
-func (l *loader) target(i int) flat.Array {
-	switch a := &l.arrays[i]; {
-	case a.view != nil:
-		return flat.OfView(a.view, l.file.Index[i].Order(), a.recoder)
-	case a.regrowth != nil:
-		return flat.OfChunks(a.regrowth.Reserve(), a.recoder)
-	default:
-		return flat.OfRun(l.objects[a.object].at, a.recoder)
+// verifyArrays checks every block, and reads those of private arrays into them.
+func (l *loader) verifyArrays() error {
+	if !l.justify(int(l.budget.Spent)) {
+		return l.Err
 	}
-}
-
-// readFirst allocates the new arrays and reads them, and verifies the others.
-func (l *loader) readFirst(blocks []sharedBlock) error {
-	if err := l.chargeViews(); err != nil {
+	l.dropCovered()
+	var dropped []*array
+	if !l.partial {
+		dropped = l.dropped()
+	}
+	all := append(dropped, l.arrays...) //nolint:gocritic // dropped is not used again
+	l.arrays = slices.DeleteFunc(l.arrays, func(a *array) bool { return a.memory == private })
+	total := l.verified + l.payload(all) + l.payload(l.arrays)
+	l.meter.Total = max(l.meter.Total, total)
+	if err := l.meter.Add(l.meter.Total - total); err != nil {
 		return err
 	}
-	// A compressed file must prove its arrays before it gets much more than its size.
-	doubted := l.budget.Spent/flat.Trust > max(l.file.Size, flat.BlockBytes)
-	for i := range l.arrays {
-		passes := 1
-		if doubted {
-			passes++
-		}
-		if l.arrays[i].when != first {
-			passes++
-		}
-		l.progressed.Total += int64(passes) * int64(l.file.Index[i].Payload())
-	}
-	if doubted {
-		if err := l.file.Verify(l.progressed); err != nil {
-			return err
-		}
-	}
-	if err := l.place(blocks); err != nil {
-		return err
-	}
-	return l.file.Read(0, len(l.arrays), container.Pass{Meter: l.progressed, Target: func(i int) container.Target {
-		a := &l.arrays[i]
+	err := l.read(all, false, func(a *array) container.Target {
 		if a.regrowth != nil {
 			a.regrowth.Reserve()
 		}
-		if a.recoder == nil || a.when != first {
+		if a.memory != private {
 			return container.Target{Array: flat.Array{Recoder: a.recoder}}
 		}
-		l.allocateArray(a)
-		return container.Target{Array: l.target(i), Write: true}
-	}})
+		if a.unallocated {
+			record.Allocate(a.view, a.recoder)
+		}
+		return container.Target{Array: l.target(a), Write: true}
+	})
+	if err != nil {
+		return err
+	}
+	return l.meter.Add(0)
 }
 
-// chargeViews spends the memory of the new views that share none.
-func (l *loader) chargeViews() error {
-	for i := range l.arrays {
-		if a := &l.arrays[i]; a.view != nil && a.when == first {
-			if err := l.budget.Spend(a.bytes); err != nil {
-				return container.In(l.NameOfRecord(i), err)
-			}
+// dropCovered drops the excerpts that lie in a host which is loaded.
+func (l *loader) dropCovered() {
+	if len(l.Excerpts) == 0 {
+		return
+	}
+	groups := map[int]int{}
+	for _, a := range l.arrays {
+		if a.piece != nil && a.piece.group != 0 {
+			groups[a.record] = a.piece.group
 		}
 	}
+	l.arrays = slices.DeleteFunc(l.arrays, func(a *array) bool {
+		host, isExcerpt := l.file.HostOf(a.record)
+		return isExcerpt && a.piece != nil && a.piece.group != 0 && groups[host] == a.piece.group
+	})
+}
+
+// dropped returns an array without a target for each record that has blocks and is not loaded.
+func (l *loader) dropped() (arrays []*array) {
+	loaded := make([]bool, len(l.file.Index))
+	for _, a := range l.arrays {
+		loaded[a.record] = true
+	}
+	for i := range loaded {
+		if _, isExcerpt := l.file.HostOf(i); !loaded[i] && !isExcerpt {
+			arrays = append(arrays, &array{record: i, memory: live})
+		}
+	}
+	return arrays
+}
+
+func (l *loader) payload(arrays []*array) (bytes int64) {
+	for _, a := range arrays {
+		bytes += int64(l.file.Index[a.record].Payload())
+	}
+	return bytes
+}
+
+// fillArrays reads the arrays that are not private.
+func (l *loader) fillArrays() error {
+	for _, m := range []memory{live, shared} {
+		arrays := slices.DeleteFunc(slices.Clone(l.arrays), func(a *array) bool { return a.memory != m })
+		err := l.read(arrays, m == shared, func(a *array) container.Target { return container.Target{Array: l.target(a), Write: true} })
+		if err != nil {
+			return err
+		}
+	}
+	l.meter.Finish()
 	return nil
 }
 
-func (l *loader) allocateArray(a *array) {
-	switch {
-	case a.view != nil:
-		record.Allocate(a.view, a.recoder)
-	case a.regrowth == nil:
-		run := mem.Row(a.recoder.Dst, nil, l.objects[a.object].len)
-		record.Allocate(&run, a.recoder)
-		l.inherit(int(a.object), run.Origin)
-	}
-}
-
-// readInPlace fills the arrays whose memory the state had, or that share theirs.
-func (l *loader) readInPlace() error {
-	pass := container.Pass{
-		Meter:  l.progressed,
-		Skips:  func(i int) bool { return l.arrays[i].when != after },
-		Target: func(i int) container.Target { return container.Target{Array: l.target(i), Write: true} },
-	}
-	if err := l.file.Read(0, len(l.arrays), pass); err != nil {
-		return err
-	}
-	for i, a := range l.arrays {
-		if a.when == alone {
-			pass.Skips, pass.Serial = nil, a.view != nil && a.view.Repeats()
-			if err := l.file.Read(i, i+1, pass); err != nil {
-				return err
+// read reads the records of some arrays. One that serves several is read once for each.
+func (l *loader) read(arrays []*array, serial bool, target func(*array) container.Target) error {
+	for len(arrays) > 0 {
+		byRecord := func(a, b *array) int { return a.record - b.record }
+		first, last := slices.MinFunc(arrays, byRecord).record, slices.MaxFunc(arrays, byRecord).record
+		now := make([]*array, last+1-first)
+		var again []*array
+		for _, a := range arrays {
+			if now[a.record-first] == nil {
+				now[a.record-first] = a
+			} else {
+				again = append(again, a)
 			}
 		}
+		err := l.file.Read(first, last+1, container.Pass{
+			Meter:  l.meter,
+			Serial: serial,
+			Skips:  func(i int) bool { return now[i-first] == nil },
+			Target: func(i int) container.Target { return target(now[i-first]) },
+		})
+		if err != nil {
+			return err
+		}
+		arrays = again
 	}
-	l.progressed.Finish()
 	return nil
 }

@@ -72,20 +72,24 @@ func Read(r io.Reader, state any, opts ...Option) error {
 }
 
 func read(r io.Reader, state any, o *options) error {
-	l, err := newLoader(state, o)
-	if err != nil {
+	if err := checkTarget(state); err != nil {
 		return err
 	}
-	src, release, err := seekable(r, l.budget, o.meter())
+	budget := o.budget()
+	src, release, err := seekable(r, budget, o.meter())
 	if err != nil {
 		return err
 	}
 	defer release() //nolint:errcheck // of a file that was only read back
-	file, err := container.Open(src, src.Size(), l.budget)
+	file, err := container.Open(src, src.Size(), budget)
 	if err != nil {
 		return err
 	}
-	return l.load(file)
+	outline, err := file.Outline(budget)
+	if err != nil {
+		return err
+	}
+	return newLoader(file, outline, o, budget).loadAll(state)
 }
 
 func describe(task, path string, err error) error { return fault.During("checkpoint", task, path, err) }

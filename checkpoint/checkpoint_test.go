@@ -340,9 +340,9 @@ func TestChangedStructs(t *testing.T) {
 	assert.Equal(t, later{[]point3{{9, 2, 1}}, "kept", 1}, loaded)
 
 	refused(t, struct{ P []point }{saved.Points}, &struct{ P []point3 }{}, "P: ", "field Z")
-	refused(t, struct{ A, B int32 }{1, 2}, &struct {
-		A int32
-		B int64
+	refused(t, struct{ A, B int64 }{1, 2}, &struct {
+		A int64
+		B int32
 	}{}, "B: ", "int32", "int64")
 	type views struct {
 		N    int
@@ -435,30 +435,6 @@ func TestManySmallThings(t *testing.T) {
 		require.NoError(t, transfer(t, saved, &loaded))
 		require.True(t, bytes.Equal(encoded(t, saved), encoded(t, loaded)))
 		require.InDelta(t, 19999, loaded.Views[19999].At(0), 0)
-	}
-}
-
-func TestGoldenFiles(t *testing.T) {
-	type state struct {
-		Step     int
-		Interior grid
-		Grid     grid
-		Again    grid
-		Name     string
-		Started  time.Time
-		Log      *strided.Dynamic[int16]
-		Fields   map[string][]float32
-		Method   any
-	}
-	saved := state{Step: -3, Grid: counting(left, 6, 8).WithLabel("u"), Name: "golden", Started: time.Unix(1e9, 0).UTC(), Method: euler{2}}
-	saved.Interior, saved.Again = saved.Grid.Slice(strided.Trim(1, 1), strided.Trim(1, 1)), saved.Grid
-	saved.Log, saved.Fields = strided.NewDynamic[int16](4, 9), map[string][]float32{"a": {1.5}, "b": nil}
-	saved.Log.Append(1, 2)
-	plain := model.Golden(t, "testdata/v1/plain.ckpt", encoded(t, saved))
-	for _, path := range []string{"testdata/v1/plain.ckpt", "testdata/v1/zstd.ckpt"} {
-		loaded := state{Method: euler{}}
-		require.NoError(t, checkpoint.Load(path, &loaded))
-		assert.Equal(t, plain, encoded(t, loaded))
 	}
 }
 

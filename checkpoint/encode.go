@@ -1,27 +1,30 @@
 package checkpoint
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/share"
 )
 
 // encoder turns a state into a manifest and a list of arrays.
 type encoder struct {
 	container.Contents
+	*survey
 	types   map[*plan]int
-	objects identities
-	open    []int // the objects that are being saved, in rising order: meeting one again is a cycle
-	regions []region
+	objects int              // how many there are so far
+	known   map[identity]int // the numbers of those that the survey suspects
+	open    []int            // those of them that are being saved, in rising order
+
+	hosts     map[identity]identity // of the slices that are stored as parts
+	partHosts []identity            // the same for each of Parts
+	occupants []*occupant
 
 	err           error
 	offset, depth int // of the value at fault
@@ -35,27 +38,50 @@ func encode(state any) (*container.Contents, error) {
 	if !v.IsValid() {
 		return nil, errors.New("the state is nil")
 	}
-	var at unsafe.Pointer
+	root := identity{planFor(reflect.PointerTo(v.Type())), sliceHeader{len: 1, cap: 1}}
 	if pointed {
-		at = v.Addr().UnsafePointer()
+		root.data = v.Addr().UnsafePointer()
 	} else {
-		at = addressable(v)
+		root.data = addressable(v)
 	}
-	root := planFor(v.Type())
-	e := &encoder{types: map[*plan]int{}, open: []int{0}}
-	e.Version = 1
-	e.typeOf(root)
-	e.newObject(planFor(reflect.PointerTo(v.Type())), at, 1)
-	e.occupy(0, root, at, 1)
-	if e.value(root, at, 0); e.err != nil {
+	e, err := encodeOpening(root, map[*plan]bool{})
+	if err != nil {
+		return nil, err
+	}
+	contents := e.Contents // a copy, which does not keep the encoder's tables
+	return &contents, contents.Seal()
+}
+
+// encodeOpening encodes what root points to, with some marshallers saved field by field.
+// If others turn out to share the arrays inside them, it starts again with those too.
+func encodeOpening(root identity, opened map[*plan]bool) (*encoder, error) {
+	s := &survey{opened: opened, entered: map[identity]bool{}}
+	s.reference(root.plan, root.sliceHeader, 0)
+	e := &encoder{survey: s, types: map[*plan]int{}, known: map[identity]int{}, hosts: s.hosts()}
+	e.concreteType(root.plan.elem)
+	e.newObject(root)
+	e.value(root.plan.elem, root.data, 0)
+	if e.err != nil {
 		return nil, container.In(e.NameAt(e.offset, e.depth), e.err)
 	}
-	e.ObjectHint, e.Shared = len(e.objects.known), e.sharedBlocks()
-	return &e.Contents, e.Seal()
+	sets := e.sharing()
+	if found, why := e.openSharing(sets); found {
+		again, err := encodeOpening(root, opened)
+		if err == nil {
+			return again, nil
+		}
+		if why != nil {
+			return nil, errors.Join(why, err)
+		}
+	}
+	return e, e.describeSharing(sets)
 }
 
 // typeOf returns the number of a type, and lists it and its parts if they are new.
 func (e *encoder) typeOf(p *plan) int {
+	if e.opened[p] {
+		p = p.opened
+	}
 	if n, listed := e.types[p]; listed || p == nil {
 		return n
 	}
@@ -72,10 +98,22 @@ func (e *encoder) typeOf(p *plan) int {
 	return n
 }
 
-func (e *encoder) number(n uint64) { e.Values = binary.AppendUvarint(e.Values, n) }
+// concreteType is typeOf for a type that a load may have to find by its name.
+func (e *encoder) concreteType(p *plan) int {
+	n := e.typeOf(p)
+	e.Types[n].Package = packageOf(p.typ)
+	return n
+}
+
+func (e *encoder) number(n int) { e.Values = binary.AppendUvarint(e.Values, uint64(n)) }
+
+func (e *encoder) text(s string) {
+	e.number(len(s))
+	e.Values = append(e.Values, s...)
+}
 
 // value appends the value at an address, or else notes why it cannot.
-func (e *encoder) value(p *plan, at unsafe.Pointer, depth int) {
+func (e *encoder) value(p *plan, at address, depth int) {
 	if e.err != nil {
 		return
 	}
@@ -85,40 +123,41 @@ func (e *encoder) value(p *plan, at unsafe.Pointer, depth int) {
 	}
 	if scalar := p.kind.Scalar(); scalar != mem.Opaque && depth <= container.MaxDepth {
 		e.Values = appendScalar(e.Values, scalar, p.size, at)
-	} else if err := e.composite(p, at, depth); err != nil && e.err == nil {
+		return
+	}
+	err := e.composite(p, at, depth)
+	if err != nil && e.err == nil {
 		e.err, e.offset, e.depth = err, start, depth
 	}
 }
 
-func (e *encoder) composite(p *plan, at unsafe.Pointer, depth int) error {
+func (e *encoder) composite(p *plan, at address, depth int) error {
 	if depth > container.MaxDepth {
 		return fault.New(fault.ErrLimit, "values nest deeper than %d", container.MaxDepth)
 	}
 	switch p.kind {
 	case container.String:
-		e.number(uint64(len(*(*string)(at))))
-		e.Values = append(e.Values, *(*string)(at)...)
+		e.text(*p.text(at))
 	case container.Binary:
-		data, err := p.marshaller(at).MarshalBinary()
-		e.number(uint64(len(data)))
-		e.Values = append(e.Values, data...)
-		return err
+		return e.marshal(p, at, depth)
+	case container.Time:
+		return e.time(*p.time(at))
 	case container.Struct:
 		if len(p.fields) == 0 {
 			e.number(0)
 		}
 		for i := range p.fields {
-			e.value(p.fields[i].plan, unsafe.Add(at, p.fields[i].offset), depth+1)
+			e.value(p.fields[i].plan, part(at, p.fields[i].offset), depth+1)
 		}
 	case container.Array:
 		if p.len == 0 {
 			e.number(0)
 		}
 		e.elements(p.elem, at, p.len, depth+1)
-	case container.Interface:
-		e.concrete(p.value(at).Elem(), depth+1)
+	case container.Interface, container.Error:
+		e.concrete(p, p.value(at).Elem(), depth+1)
 	case container.Pointer, container.Slice, container.NumberSlice, container.Map:
-		return e.reference(p, at, depth)
+		return e.reference(identity{p, p.referent(at)}, depth+1)
 	case container.View, container.Dynamic, container.NumberArray:
 		return e.array(p, at)
 	default:
@@ -127,147 +166,134 @@ func (e *encoder) composite(p *plan, at unsafe.Pointer, depth int) error {
 	return nil
 }
 
-func (e *encoder) elements(p *plan, first unsafe.Pointer, n, depth int) {
+func (e *encoder) elements(p *plan, first address, n, depth int) {
 	for i := range n {
-		e.value(p, unsafe.Add(first, i*p.size), depth)
+		e.value(p, p.index(first, i), depth)
 	}
 }
 
-func (e *encoder) concrete(v reflect.Value, depth int) {
-	if !v.IsValid() {
+// concrete appends what an interface holds.
+func (e *encoder) concrete(p *plan, held reflect.Value, depth int) {
+	if !held.IsValid() {
 		e.number(0)
 		return
 	}
-	p := planFor(v.Type())
-	e.number(1 + uint64(e.typeOf(p)))
-	e.value(p, addressable(v), depth)
+	concrete := planFor(held.Type())
+	e.number(1 + e.concreteType(concrete))
+	if p.kind == container.Error {
+		e.text(errorText(held.Interface().(error)))
+	}
+	e.value(concrete, addressable(held), depth)
 }
 
 // reference appends a pointer, slice or map, and the first time what it refers to.
-func (e *encoder) reference(p *plan, at unsafe.Pointer, depth int) (err error) {
-	target, n := *(*unsafe.Pointer)(at), 1
-	if p.kind == container.Slice || p.kind == container.NumberSlice {
-		n = (*sliceHeader)(at).len
-	}
-	if target == nil {
+func (e *encoder) reference(id identity, depth int) error {
+	if id.data == nil {
 		e.number(container.Nil)
 		return nil
 	}
-	id, repeats := e.newObject(p, target, n)
-	if repeats {
-		if _, open := slices.BinarySearch(e.open, id); open {
-			return fault.New(fault.ErrType, "a cycle cannot be saved: it leads back to %s", container.Describe(e.NameOfObject(id)))
+	open := len(e.open)
+	object, repeats := e.newObject(id)
+	if !repeats {
+		e.number(container.New)
+		err := e.contents(id, object, depth)
+		e.open = e.open[:open]
+		return err
+	}
+	if _, isOpen := slices.BinarySearch(e.open, object); isOpen {
+		return fault.New(fault.ErrType, "a cycle cannot be saved: it leads back to %s", container.Describe(e.NameOfObject(object)))
+	}
+	e.number(container.FirstRepeat + object)
+	e.Repeats++
+	return nil
+}
+
+// newObject numbers what a reference leads to, unless that has a number already.
+// Objects without memory are never the same as another.
+func (e *encoder) newObject(id identity) (object int, repeats bool) {
+	region, hasMemory := id.plan.region(id.sliceHeader)
+	if hasMemory && e.suspects(region) {
+		if object, repeats = e.known[id]; repeats {
+			return object, true
 		}
-		e.number(container.FirstRepeat + uint64(id))
-		return nil
+		e.known[id] = e.objects
+		e.open = append(e.open, e.objects)
+		if id.plan.kind != container.Map {
+			e.occupy(region, id, 0)
+		}
 	}
-	e.number(container.New)
-	e.open = append(e.open, id)
-	if p.kind != container.Map {
-		e.occupy(id, p.elem, target, n)
-	}
-	switch p.kind {
+	e.objects++
+	return e.objects - 1, false
+}
+
+func (e *encoder) contents(id identity, object, depth int) error {
+	switch p := id.plan; p.kind {
 	case container.Pointer:
-		e.value(p.elem, target, depth+1)
-	case container.Slice:
-		e.number(uint64(n))
-		e.elements(p.elem, target, n, depth+1)
+		e.value(p.elem, id.data, depth)
 	case container.NumberSlice:
-		err = e.Add(container.Source{Elem: p.numbers, Start: target, Len: n})
+		e.number(id.cap - id.len)
+		return e.Add(container.Source{Elem: p.numbers, Start: id.data, Len: id.len})
+	case container.Slice:
+		e.number(id.cap - id.len)
+		e.number(id.len)
+		if host, isPart := e.hosts[id]; isPart {
+			first := int(uintptr(id.data)-uintptr(host.data)) / p.elem.size
+			e.Parts = append(e.Parts, container.Part{Object: object, First: first})
+			e.partHosts = append(e.partHosts, host)
+		} else {
+			e.elements(p.elem, id.data, id.len, depth)
+		}
 	default:
-		err = e.entries(p, p.value(at), depth+1)
-	}
-	e.open = e.open[:len(e.open)-1]
-	return err
-}
-
-// newObject numbers the object that a reference leads to, unless it has been seen.
-// Those without memory are never the same as another.
-func (e *encoder) newObject(p *plan, target unsafe.Pointer, n int) (id int, repeats bool) {
-	if p.kind == container.Map || n > 0 && p.elem.size > 0 {
-		return e.objects.number(identity{p, target, n})
-	}
-	return e.objects.anonymous(), false
-}
-
-// occupy notes the memory of n values that belong to an object.
-func (e *encoder) occupy(id int, elem *plan, start unsafe.Pointer, n int) {
-	if n*elem.size > 0 {
-		e.regions = push(e.regions, runRegion(id, elem.memory, start, n))
-	}
-}
-
-// maxSortedKeys bounds the time spent on making equal states give equal files.
-const maxSortedKeys = 1 << 14
-
-func (e *encoder) entries(p *plan, m reflect.Value, depth int) error {
-	n := m.Len()
-	if n > 0 && p.key.needsInterface() {
-		return fault.New(fault.ErrType, "the keys of a %s hold interfaces, which could not be loaded", p.typ)
-	}
-	e.number(uint64(n))
-	// Arrays among the values are written later, so each value gets its own copy.
-	keys, values := reflect.MakeSlice(reflect.SliceOf(p.key.typ), n, n), reflect.MakeSlice(reflect.SliceOf(p.elem.typ), n, n)
-	order := make([]int, n)
-	for i, entry := 0, m.MapRange(); i < n && entry.Next(); i++ {
-		keys.Index(i).SetIterKey(entry)
-		values.Index(i).SetIterValue(entry)
-		order[i] = i
-	}
-	if n <= maxSortedKeys {
-		slices.SortFunc(order, func(a, b int) int { return compareKeys(keys.Index(a), keys.Index(b)) })
-	}
-	for _, i := range order {
-		e.value(p.key, unsafe.Add(keys.UnsafePointer(), i*p.key.size), depth)
-		e.value(p.elem, unsafe.Add(values.UnsafePointer(), i*p.elem.size), depth)
+		return e.entries(p, id.data, depth)
 	}
 	return nil
 }
 
-func compareKeys(a, b reflect.Value) (order int) {
-	switch {
-	case a.Kind() == reflect.String:
-		return cmp.Compare(a.String(), b.String())
-	case a.CanInt():
-		return cmp.Compare(a.Int(), b.Int())
-	case a.CanUint():
-		return cmp.Compare(a.Uint(), b.Uint())
-	case a.CanFloat():
-		return cmp.Compare(a.Float(), b.Float())
-	case a.Kind() == reflect.Bool && a.Bool() != b.Bool():
-		return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
-	case a.Kind() == reflect.Array:
-		for i := 0; i < a.Len() && order == 0; i++ {
-			order = compareKeys(a.Index(i), b.Index(i))
-		}
-	case a.Kind() == reflect.Struct:
-		for i := 0; i < a.NumField() && order == 0; i++ {
-			order = compareKeys(a.Field(i), b.Field(i))
-		}
+func (e *encoder) entries(p *plan, m address, depth int) error {
+	keys, values, n := p.copyEntries(m)
+	if n > 0 && p.key.has((*plan).isInterface) {
+		return fault.New(fault.ErrType, "the keys of a %s hold interfaces, which could not be loaded", p.typ)
 	}
-	return order
+	order, err := keyOrder(p.key, keys, n)
+	if err != nil {
+		return err
+	}
+	e.number(n)
+	for _, i := range order {
+		e.value(p.key, p.key.index(keys, i), depth)
+		e.value(p.elem, p.elem.index(values, i), depth)
+	}
+	return nil
 }
 
 // array appends a View, a Dynamic or a NumberArray.
-func (e *encoder) array(p *plan, at unsafe.Pointer) error {
+func (e *encoder) array(p *plan, at address) error {
 	source := container.Source{Elem: savedElement(p.numbers.Go)}
+	var regions []share.Region
 	switch p.kind {
 	case container.View:
-		view, id := (*mem.Desc)(at), e.objects.anonymous()
-		source.View, source.Len = view, view.Len
-		if e.number(0); view.Len > 0 {
-			e.regions = push(e.regions, viewRegion(id, view))
+		source.View = p.view(at)
+		source.Len = source.View.Len
+		if source.Len > 0 {
+			regions = []share.Region{share.View(source.View)}
 		}
+		e.number(0)
 	case container.Dynamic:
-		chunks := (*mem.Chunked)(at)
-		source.Chunks, source.Len = chunks, chunks.Len
-		growth := record.GrowthOf(chunks)
-		e.number(growth.Chunk)
-		e.number(growth.Limit)
-		e.regions = appendChunkRegions(e.regions, e.objects.anonymous(), chunks)
+		source.Chunks = p.chunks(at)
+		source.Len = source.Chunks.Len
+		regions = chunkRegions(source.Chunks)
+		growth := record.GrowthOf(source.Chunks)
+		e.number(int(growth.Chunk))
+		e.number(int(growth.Limit))
 	default:
 		e.number(0)
-		source.Start, source.Len = at, p.len
+		return e.Add(container.Source{Elem: source.Elem, Start: at, Len: p.len})
 	}
+	for chunk, region := range regions {
+		if e.suspects(region) {
+			e.occupy(region, identity{p, sliceHeader{data: at}}, chunk)
+		}
+	}
+	e.objects++
 	return e.Add(source)
 }

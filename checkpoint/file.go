@@ -2,7 +2,10 @@ package checkpoint
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
+	"sync"
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/format/container"
@@ -14,6 +17,7 @@ type File struct {
 	file      *os.File
 	reader    *container.Reader
 	directory *container.Directory
+	outline   func() (container.Outline, error)
 }
 
 // Entry is a value in a checkpoint that has no parts with names of their own.
@@ -50,6 +54,7 @@ func open(path string) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
+	f.outline = sync.OnceValues(func() (container.Outline, error) { return f.reader.Outline(gather(nil).budget()) })
 	return f, nil
 }
 
@@ -65,6 +70,30 @@ func (f *File) Close() error { return f.file.Close() }
 // Verify reads all of the file, and returns an error that names a damaged entry.
 func (f *File) Verify() error {
 	return describe("verify", f.file.Name(), f.reader.Verify(&container.Meter{}))
+}
+
+// Load reads one value into what into points to, by the rules of the function [Load].
+// The name is that of an entry, or of any struct, slice or map that entries are parts of.
+// It reads and verifies only the blocks of that value. An unknown name gives an error that
+// wraps fs.ErrNotExist.
+func (f *File) Load(name string, into any) error {
+	return describe("load", f.file.Name(), f.load(name, into))
+}
+
+func (f *File) load(name string, into any) error {
+	if err := checkTarget(into); err != nil {
+		return err
+	}
+	place, found := f.reader.PlaceOf(f.directory.Resolve(name))
+	if !found {
+		return fmt.Errorf("it has no entry %q: %w", name, fs.ErrNotExist)
+	}
+	outline, err := f.outline()
+	if err != nil {
+		return err
+	}
+	o := gather(nil)
+	return newLoader(f.reader, outline, o, o.budget()).loadEntry(into, place)
 }
 
 // Entries lists what the file holds, in its order.

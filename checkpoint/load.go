@@ -1,327 +1,248 @@
 package checkpoint
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
+	"math"
 	"reflect"
-	"slices"
-	"unsafe"
+	"time"
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/format/flat"
+	"github.com/strided/strided/internal/share"
 )
 
-// loader passes over a file's values twice. The survey changes nothing: it checks
-// types and extents, and decides where each object will be. Then memory is
-// allocated and every block is verified, those of new arrays being read into them.
-// Only then does the second pass apply the values, and fill the other arrays.
+// loader reads a file into a state. It walks the stored values once, and decides once
+// where each object goes. New memory it writes as it walks, and changes to the state's
+// own it only lists. It commits those when nothing but I/O can fail any more.
 type loader struct {
 	*options
 	container.Cursor
-	file       *container.Reader
-	budget     *container.Budget
-	progressed *container.Meter
-	fieldRules flat.Rules // lets the struct elements of slices change as any struct may
-	bindings   map[bindingKey]*binding
+	file     *container.Reader
+	outline  container.Outline
+	budget   *container.Budget
+	meter    *container.Meter
+	partial  bool // just one entry is loaded, so the rest is not verified
+	verified int64
 
-	root   *plan
-	rootAt unsafe.Pointer
-	adopt  func() // hands a new root to the caller
+	bindings  map[bindingKey]*binding
+	concretes map[int]*plan // by stored type
+	zones     map[storedZone]*time.Location
+	sums      layoutSums
 
-	findings
-	// covered is the objects that lie in another, which has all their values: they are
-	// only pointed there. chosen is where to load objects that have several references.
-	covered map[int]int
-	chosen  map[int]offer
+	// Where the walk is.
+	memory memory
+	lists  int  // the slices, arrays and maps around the value
+	named  bool // the error has the name of its value
 
-	applying bool
-	lists    int    // the slices, arrays and maps that the value is inside
-	scratch  region // holds each value of the innermost map in turn
-	named    bool   // the error has its field's name
-	misfit   error  // of the value that is being surveyed
+	// Objects without a place yet.
+	objects map[int]*object // those of the outline that have been reached
+	waiting queue
+	leaves  []*object
+	blocks  map[int]*block
+	placed  []func() // to call when all have theirs
+
+	// The memory of the state that has been given out.
+	taken  share.Marks
+	claims []claim
+
+	// What is left to do, in this order.
+	checks         []func() error
+	arrays         []*array
+	unmarshallings []unmarshalling
+	edits          []edit
+	commits        []func()
+	postponed      int // counts all that has been put off
 }
 
-// findings is what one survey learns.
-type findings struct {
-	objects []object
-	arrays  []array  // one for each record
-	regions []region // of the state, that will be loaded into
-	// taken is the memory of the state that objects have been given, and contested
-	// that which a second one asked for.
-	taken     identities
-	contested map[identity]bool
-	offers    map[int]offer
-	grown     map[int]sliceHeader   // the old memory of slices that need more
-	dropped   map[int]droppedObject // where the objects are that were passed over
-	// firstMisfit is an error that other choices of memory may avoid.
-	firstMisfit error
+// memory says whose a value's memory is.
+type memory uint8
+
+const (
+	private memory = iota // new, so that it may be written at any time
+	live                  // the state's, which only the commit may change
+	shared                // that of another object too, so written last and by one thread
+)
+
+func checkTarget(state any) error {
+	if v := reflect.ValueOf(state); v.Kind() != reflect.Pointer || v.IsNil() {
+		return fmt.Errorf("the state must be a pointer that is not nil, not a %T", state)
+	}
+	return nil
 }
 
-// object is a pointer's target, a slice, a map, or the elements of an array.
-type object struct {
-	binding *binding
-	at      unsafe.Pointer // nil until it is allocated
-	len     int
-	record  int32
-	inPlace bool // at is memory that the state had
-	inList  bool // its first reference is inside a slice, array or map
-	shares  bool // memory with others
-	visited bool // in this pass
+func newLoader(file *container.Reader, outline container.Outline, o *options, budget *container.Budget) *loader {
+	return &loader{
+		options: o, Cursor: file.Start(), file: file, outline: outline, budget: budget, meter: o.meter(),
+		bindings: map[bindingKey]*binding{}, concretes: map[int]*plan{}, zones: map[storedZone]*time.Location{}, sums: layoutSums{},
+		objects: map[int]*object{}, blocks: map[int]*block{},
+	}
 }
 
-type droppedObject struct {
-	at         container.Position
-	storedType int
+func (l *loader) loadAll(state any) error {
+	l.walk(state, container.Place{Position: l.Position}, 0)
+	if err := l.Finish(); err != nil {
+		return err
+	}
+	return l.complete()
 }
 
-func newLoader(state any, o *options) (*loader, error) {
+func (l *loader) loadEntry(into any, place container.Place) error {
+	l.partial = true
+	l.walk(into, place, -1)
+	return l.complete()
+}
+
+func (l *loader) walk(state any, place container.Place, object int) {
 	v := reflect.ValueOf(state)
-	if v.Kind() != reflect.Pointer || v.IsNil() {
-		return nil, fmt.Errorf("the state must be a pointer that is not nil, not a %T", state)
-	}
-	l := &loader{options: o, budget: o.budget(), bindings: map[bindingKey]*binding{}, adopt: func() {}, progressed: o.meter()}
-	l.fieldRules = flat.Rules{AllowMissing: o.allowMissing, AllowExtra: o.allowExtra}
-	for range container.MaxDepth {
-		inner := v.Elem()
-		if inner.Kind() == reflect.Interface && !inner.IsNil() {
-			copied, outer := reflect.NewAt(inner.Elem().Type(), addressable(inner.Elem())), l.adopt
-			v, l.adopt = copied, func() { inner.Set(copied.Elem()); outer() }
-			continue
-		}
-		if inner.Kind() != reflect.Pointer {
-			break
-		}
-		if v = inner; v.IsNil() {
-			fresh, outer := reflect.New(v.Type().Elem()), l.adopt
-			v, l.adopt = fresh, func() { inner.Set(fresh); outer() }
-		}
-	}
-	l.root, l.rootAt = planFor(v.Type().Elem()), v.UnsafePointer()
-	return l, nil
+	l.Position, l.memory = place.Position, live
+	l.root(planFor(v.Type().Elem()), v.UnsafePointer(), place.Type, place.Depth, object)
 }
 
-func (l *loader) load(file *container.Reader) error {
-	l.file = file
-	if err := l.surveyUntilSettled(); err != nil {
+// complete does what the walk has put off.
+func (l *loader) complete() error {
+	l.placeWaiting()
+	l.placeLeaves()
+	for i := 0; i < len(l.checks) && l.Err == nil; i++ {
+		l.Err = l.checks[i]()
+	}
+	if l.Err != nil {
+		return l.Err
+	}
+	if err := l.verifyArrays(); err != nil {
 		return err
 	}
-	blocks, err := l.arrange()
-	if err != nil {
+	if err := l.unmarshalExisting(); err != nil {
 		return err
 	}
-	if err := l.readFirst(blocks); err != nil {
-		return err
-	}
-	if err := l.progressed.Add(0); err != nil {
-		return err
-	}
-	l.progressed.Context = nil
-	if err := l.pass(true); err != nil {
-		return err
-	}
-	l.adopt()
-	return l.readInPlace()
+	l.commit()
+	return l.fillArrays()
 }
 
-// surveyUntilSettled surveys again while that changes what is loaded where.
-func (l *loader) surveyUntilSettled() error {
-	l.covered, l.chosen = map[int]int{}, map[int]offer{}
-	for _, block := range l.file.Shared {
-		for _, m := range block {
-			if m.Cover > 0 && m.Object > 0 {
-				l.covered[m.Object] = m.Cover - 1
-			}
-		}
+// edit is some plain values that follow each other in memory that is not private.
+type edit struct {
+	*binding
+	first address
+	n     int
+	from  container.Position
+}
+
+func (l *loader) commit() {
+	l.meter.Context, l.budget, l.memory = nil, &container.Budget{Max: math.MaxInt64}, private
+	for _, e := range l.edits {
+		l.Position = e.from
+		l.elements(e.binding, e.first, e.n, 0)
 	}
-	const mostRounds = 4
-	for round, spent := 1, l.budget.Spent; ; round++ {
-		l.budget.Spent = spent
-		if err := l.survey(); err != nil {
-			return cmp.Or(l.firstMisfit, err)
-		}
-		if l.uncover(round >= mostRounds) {
-			continue
-		}
-		if round >= mostRounds || !l.chooseOffers() {
-			return l.firstMisfit
-		}
+	for _, change := range l.commits {
+		change()
 	}
 }
 
-func (l *loader) survey() error {
-	if err := l.budget.Spend(len(l.file.Index) * int(unsafe.Sizeof(array{}))); err != nil {
-		return err
-	}
-	hint := min(int64(l.file.ObjectHint), int64(len(l.file.Values)), (l.budget.Max-l.budget.Spent)/bookkeeping)
-	l.findings = findings{
-		objects: slices.Grow(l.objects[:0], int(max(hint, 0))), arrays: make([]array, len(l.file.Index)),
-		contested: map[identity]bool{}, offers: map[int]offer{}, grown: map[int]sliceHeader{}, dropped: map[int]droppedObject{},
-	}
-	for _, offer := range l.chosen {
-		l.take(offer.plan, offer.sliceHeader)
-	}
-	root := &binding{plan: planFor(reflect.PointerTo(l.root.typ)), kind: container.Pointer}
-	l.objects = append(l.objects, object{binding: root, at: l.rootAt, len: 1, inPlace: true})
-	l.occupy(0, l.root, l.rootAt, 1)
-	return l.pass(false)
+// later lists a change for the commit.
+func (l *loader) later(change func()) {
+	l.commits = append(l.commits, change)
+	l.postponed++
 }
 
-// uncover has objects loaded by themselves if their cover is not loaded, and then
-// if this is the last chance, all. It reports whether there were any.
-func (l *loader) uncover(last bool) bool {
-	before := len(l.covered)
-	maps.DeleteFunc(l.covered, func(id, cover int) bool {
-		_, itself := l.covered[cover]
-		return id < len(l.objects) && l.objects[id].binding != nil && (cover >= len(l.objects) || l.objects[cover].binding == nil || itself)
-	})
-	changed := len(l.covered) < before
-	if changed && last {
-		clear(l.covered)
-	}
-	return changed
-}
-
-func (l *loader) pass(applying bool) error {
-	l.Cursor, l.applying, l.named = l.file.Start(), applying, false
-	for i := range l.objects {
-		l.objects[i].visited = i == 0
-	}
-	l.value(l.bind(0, l.root), l.rootAt, 0)
-	return l.Finish()
-}
-
-func (l *loader) fail(err error) {
-	if l.Err == nil {
-		l.Err = err
+// write makes a change to the value that the walk is at, as soon as its memory allows.
+func (l *loader) write(change func()) {
+	if l.memory == private {
+		change()
+	} else {
+		l.later(change)
 	}
 }
 
-// spend charges the survey for memory that the load will allocate.
+// aside decodes into private memory what cannot be loaded where it is, such as the value
+// in an interface. It writes that to its place by calling store, once it is complete.
+func (l *loader) aside(decode, store func()) {
+	outer, postponed := l.memory, l.postponed
+	l.memory = private
+	decode()
+	l.memory = outer
+	switch {
+	case l.Err != nil:
+	case l.postponed == postponed:
+		l.write(store)
+	default:
+		l.later(store)
+	}
+}
+
+// root loads the outermost value, which is or lies in an object. It looks through the
+// pointers and interfaces that only the state has, or only the file.
+func (l *loader) root(p *plan, at address, stored, depth, object int) {
+	switch kind := l.Types[stored].Kind; {
+	case !l.Enter(depth):
+	case isInterface(kind) && !p.isInterface(), kind == container.Pointer && p.kind != container.Pointer && !p.isInterface():
+		l.rootWithin(p, at, stored, depth)
+	case p.isInterface() && !isInterface(kind):
+		l.hold(p, at, l.rootPlan(p, at, stored), func(held *plan, box address) { l.root(held, box, stored, depth+1, object) })
+	case p.kind == container.Pointer && kind != container.Pointer && p.referent(at).data != nil:
+		l.memory = live
+		l.root(p.elem, p.referent(at).data, stored, depth+1, object)
+	case p.kind == container.Pointer && kind != container.Pointer:
+		target := sliceHeader{data: p.elem.allocate()}
+		l.aside(func() { l.root(p.elem, target.data, stored, depth+1, object) }, func() { p.refer(at, target) })
+	default:
+		l.occupyRoot(p, at, object)
+		l.value(l.bind(stored, p), at, min(depth, container.MaxDepth))
+	}
+}
+
+func isInterface(kind container.Kind) bool {
+	return kind == container.Interface || kind == container.Error
+}
+
+// rootWithin is root for what a stored pointer or interface leads to.
+func (l *loader) rootWithin(p *plan, at address, stored, depth int) {
+	inner, object := l.Types[stored].Elem, -1
+	if kind := l.Types[stored].Kind; isInterface(kind) {
+		inner, _ = l.heldType(kind)
+	} else if object = l.follow(); object < 0 {
+		inner = -1
+	}
+	switch {
+	case inner >= 0:
+		l.root(p, at, inner, depth+1, object)
+	case p.kind == container.Pointer:
+		l.write(func() { p.refer(at, sliceHeader{}) })
+	default:
+		l.Fail(fault.ErrType, "it is nil in the file, which a %s cannot be", p.name)
+	}
+}
+
+// follow reads a pointer and goes to where its target is stored. It returns that object, or -1 if nil.
+func (l *loader) follow() int {
+	tag, object := l.Reference()
+	if o := l.outline.Of(object); tag == container.FirstRepeat && o != nil {
+		l.Position = o.Position
+		tag, object = l.Reference()
+	}
+	if tag != container.New {
+		return -1
+	}
+	return object
+}
+
+// spend charges for memory that the load is about to allocate.
 func (l *loader) spend(bytes int) bool {
-	if !l.applying {
-		l.fail(l.budget.Spend(bytes))
-	}
+	l.Check(l.budget.Spend(bytes))
 	return l.Err == nil
 }
 
-// value surveys or applies one value. In the survey, at is nil for a value in
-// memory that is yet to be allocated.
-func (l *loader) value(b *binding, at unsafe.Pointer, depth int) {
-	if l.Err != nil {
-		return
-	}
-	start, field := l.Offset, ""
-	if !b.ready {
-		l.match(b)
-	}
-	if b.mismatch != nil {
-		l.Err, field = b.mismatch, b.missing
-	} else if l.Enter(depth) {
-		l.byKind(b, at, depth)
-	}
-	if l.misfit != nil {
-		if l.firstMisfit == nil {
-			l.firstMisfit = container.In(l.NameAt(start, depth), l.misfit)
-		}
-		l.misfit = nil
-	}
+func (l *loader) fieldRules() flat.Rules {
+	return flat.Rules{AllowMissing: l.allowMissing, AllowExtra: l.allowExtra}
+}
+
+// errorAt says which value an error is about.
+func (l *loader) errorAt(place container.Place, err error) error {
+	return container.In(l.NameAt(place.Offset, place.Depth), err)
+}
+
+// blame gives the loader's error the name of a value, unless it has one.
+func (l *loader) blame(place container.Place) {
 	if l.Err != nil && !l.named {
-		name := []byte(l.NameAt(start, depth))
-		if field != "" {
-			name = container.AppendField(name, field)
-		}
-		l.Err, l.named = container.In(string(name), l.Err), true
+		l.Err, l.named = l.errorAt(place, l.Err), true
 	}
-}
-
-// misfits notes that a value does not suit the memory that it would be loaded into.
-// The survey goes on, since it may find other memory for it.
-func (l *loader) misfits(err error) {
-	if l.applying {
-		l.fail(err)
-	} else {
-		l.misfit = err
-	}
-}
-
-// elements surveys or applies n values, of which the first few have memory.
-func (l *loader) elements(b *binding, first unsafe.Pointer, few, n, depth int) {
-	l.lists++
-	for i := 0; i < n && l.Err == nil; i++ {
-		if i == few {
-			first = nil
-		}
-		l.value(b, part(first, i*b.size), depth)
-	}
-	l.lists--
-}
-
-func (l *loader) byKind(b *binding, at unsafe.Pointer, depth int) {
-	switch b.kind {
-	case container.String:
-		if text := l.Text(); l.applying {
-			*(*string)(at) = string(text)
-		} else {
-			l.spend(len(text))
-		}
-	case container.Binary:
-		l.binary(b, at)
-	case container.Struct:
-		l.fields(b, at, depth+1)
-	case container.Array:
-		if b.len == 0 {
-			l.Bytes(1)
-		}
-		l.elements(b.elem, at, b.len, b.len, depth+1)
-	case container.Interface:
-		l.concrete(b, at, depth+1)
-	case container.Pointer, container.Slice, container.NumberSlice, container.Map:
-		l.reference(b, at, depth)
-	case container.View:
-		l.view(b, at)
-	case container.Dynamic:
-		l.dynamic(b, at)
-	case container.NumberArray:
-		l.numberArray(b, at)
-	default:
-		scalar := b.kind.Scalar()
-		if data := l.Bytes(scalar.Size()); l.applying {
-			setScalar(at, scalar, b.size, data)
-		} else if !fits(scalar, b.size, data) {
-			l.Fail(fault.ErrType, "%s does not fit in this machine's %s", container.AppendScalar(nil, scalar, data), scalar)
-		}
-	}
-}
-
-func (l *loader) fields(b *binding, at unsafe.Pointer, depth int) {
-	if len(b.fields) == 0 {
-		l.Bytes(1)
-	}
-	for i := 0; i < len(b.fields) && l.Err == nil; i++ {
-		if f := &b.fields[i]; f.binding != nil {
-			l.value(f.binding, part(at, f.offset), depth)
-		} else {
-			l.skip(f.storedType, depth)
-		}
-	}
-}
-
-// skip passes over a value, noting its objects in case a later field repeats one.
-func (l *loader) skip(storedType, depth int) {
-	w := container.Walker{Cursor: &l.Cursor, Visit: func(v *container.Value) {
-		if v.Object == len(l.objects) && l.addObject() {
-			l.dropped[v.Object] = droppedObject{v.Position, v.Type}
-		}
-	}}
-	w.Walk(storedType, depth)
-}
-
-// bookkeeping is the bytes of an object with its entries in the other lists.
-const bookkeeping = 160
-
-func (l *loader) addObject() bool {
-	l.objects = append(l.objects, object{})
-	return l.spend(bookkeeping)
 }

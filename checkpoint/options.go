@@ -15,6 +15,7 @@ type options struct {
 	compress                 bool
 	maxBytes                 int64
 	allowMissing, allowExtra bool
+	listed                   listing
 	progress                 func(done, total int64)
 	context                  context.Context //nolint:containedctx // the signatures take it as an Option
 }

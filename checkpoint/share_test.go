@@ -215,7 +215,7 @@ func TestPointersIntoSlicesThatChangeLength(t *testing.T) {
 			require.NoError(t, transfer(t, saved, loaded))
 			assert.Equal(t, encoded(t, saved), encoded(t, loaded))
 			assert.Equal(t, []int{n}, loaded.Cells[0].Scratch)
-			assert.Equal(t, len(loaded.Rows[0]), cap(loaded.Rows[0]), "append cannot reach the next row")
+			assert.Same(t, &loaded.Rows[1][0], &append(loaded.Rows[0], 0)[len(loaded.Rows[0])], "append reaches the next row, as it did")
 		}
 	}
 }

@@ -3,38 +3,86 @@ package checkpoint
 import (
 	"encoding/binary"
 	"reflect"
+	"time"
 	"unsafe"
 
+	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/share"
 )
 
 // Values are reached by address, since that is fast and reaches unexported fields.
 // Every address here is that of a value of its plan's type: it comes from such a
 // value by the offsets and sizes that reflection gave.
 
+// address is that of a value of some plan's type.
+type address = unsafe.Pointer
+
 // sliceHeader is the memory of any slice.
 type sliceHeader struct {
-	data     unsafe.Pointer
+	data     address
 	len, cap int
 }
 
-func (p *plan) value(at unsafe.Pointer) reflect.Value { return reflect.NewAt(p.typ, at).Elem() }
+// referent returns what the pointer, slice or map at an address refers to. A pointer
+// or a map counts as a slice of one value.
+func (p *plan) referent(at address) sliceHeader {
+	if p.isSlice() {
+		return *(*sliceHeader)(at)
+	}
+	if target := *(*address)(at); target != nil {
+		return sliceHeader{target, 1, 1}
+	}
+	return sliceHeader{}
+}
 
-func (p *plan) allocate() unsafe.Pointer { return reflect.New(p.typ).UnsafePointer() }
+// refer is the reverse of referent. The target has room for cap values of the plan's elem.
+func (p *plan) refer(at address, target sliceHeader) {
+	if p.isSlice() {
+		*(*sliceHeader)(at) = target
+	} else {
+		*(*address)(at) = target.data
+	}
+}
 
-func (p *plan) marshaller(at unsafe.Pointer) marshaller {
+// region returns the memory of what a pointer, slice or map refers to, if it has any.
+// That of a map is just one byte, which tells it from others.
+func (p *plan) region(target sliceHeader) (share.Region, bool) {
+	size := 1
+	if p.kind != container.Map {
+		size = target.cap * p.elem.size
+	}
+	return share.Run(target.data, size), target.data != nil && size > 0
+}
+
+// index returns the address of one of several values that follow each other.
+func (p *plan) index(first address, i int) address { return part(first, i*p.size) }
+
+func (p *plan) view(at address) *mem.Desc { return (*mem.Desc)(at) }
+
+func (p *plan) chunks(at address) *mem.Chunked { return (*mem.Chunked)(at) }
+
+func (p *plan) text(at address) *string { return (*string)(at) }
+
+func (p *plan) time(at address) *time.Time { return (*time.Time)(at) }
+
+func (p *plan) value(at address) reflect.Value { return reflect.NewAt(p.typ, at).Elem() }
+
+func (p *plan) allocate() address { return reflect.New(p.typ).UnsafePointer() }
+
+func (p *plan) marshaller(at address) marshaller {
 	return reflect.NewAt(p.typ, at).Interface().(marshaller)
 }
 
 // addressable returns the address of a copy of v.
-func addressable(v reflect.Value) unsafe.Pointer {
+func addressable(v reflect.Value) address {
 	copied := reflect.New(v.Type())
 	copied.Elem().Set(v)
 	return copied.UnsafePointer()
 }
 
 // part returns the address of a part of a value, or nil for that of no value.
-func part(at unsafe.Pointer, offset int) unsafe.Pointer {
+func part(at address, offset int) address {
 	if at == nil {
 		return nil
 	}
@@ -44,7 +92,7 @@ func part(at unsafe.Pointer, offset int) unsafe.Pointer {
 var le = binary.LittleEndian
 
 // appendScalar appends a bool or number of the given size in memory.
-func appendScalar(b []byte, kind mem.Kind, size int, at unsafe.Pointer) []byte {
+func appendScalar(b []byte, kind mem.Kind, size int, at address) []byte {
 	switch {
 	case kind == mem.Int:
 		return le.AppendUint64(b, uint64(*(*int)(at)))
@@ -63,7 +111,7 @@ func appendScalar(b []byte, kind mem.Kind, size int, at unsafe.Pointer) []byte {
 }
 
 // setScalar is the reverse of appendScalar.
-func setScalar(at unsafe.Pointer, kind mem.Kind, size int, b []byte) {
+func setScalar(at address, kind mem.Kind, size int, b []byte) {
 	switch {
 	case kind == mem.Bool:
 		*(*bool)(at) = b[0] != 0
@@ -79,14 +127,4 @@ func setScalar(at unsafe.Pointer, kind mem.Kind, size int, b []byte) {
 	default:
 		*(*byte)(at) = b[0]
 	}
-}
-
-// fits reports whether a stored scalar fits in the given size, as all do but a
-// large int on a 32-bit machine.
-func fits(kind mem.Kind, size int, b []byte) bool {
-	if size == len(b) {
-		return true
-	}
-	x := le.Uint64(b)
-	return kind == mem.Int && int64(x) == int64(int32(x)) || kind == mem.Uint && x == uint64(uint32(x))
 }

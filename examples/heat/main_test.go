@@ -4,7 +4,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/strided/strided"
+	"github.com/strided/strided/checkpoint"
 	"github.com/strided/strided/internal/format/container"
 )
 
@@ -38,6 +41,27 @@ func TestBothFormsAgree(t *testing.T) {
 	}
 	assert.True(t, strided.AllClose(a.U, b.U, 1e-13, 0))
 	assert.Less(t, strided.Max(a.U), 0.6)
+}
+
+// The series was written in format version 1, by a run with -n 9 -steps 20 -every 10.
+func TestResumesASeriesOfVersion1(t *testing.T) {
+	*side, *steps, *every = 9, 60, 10
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
+	unbroken := newState(*side)
+	if runtime.GOARCH != "amd64" { // other processors round the first sines differently
+		require.NoError(t, checkpoint.Load(filepath.Join(dir, container.StepName(10)), unbroken))
+	}
+	for unbroken.Step < *steps {
+		unbroken.advance(false)
+	}
+	resumed, err := solve(dir, 0)
+	require.NoError(t, err)
+	require.Equal(t, 20, resumed.Step)
+	require.NoError(t, finish(dir, unbroken))
+	left, err := checkpoint.Steps(dir)
+	require.NoError(t, err)
+	assert.Equal(t, []int{50, 60}, left)
 }
 
 func TestKilledRunsEndOnTheSameBits(t *testing.T) {

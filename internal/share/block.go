@@ -72,10 +72,13 @@ type Block struct {
 	hosts []*Member // those that stay in their own memory
 }
 
+// IsEmpty reports whether nothing has been placed.
+func (b *Block) IsEmpty() bool { return len(b.hosts) == 0 }
+
 // Place leaves a member in its own memory if that agrees with the members before it,
 // and otherwise moves it into that of one of them. It reports whether either was possible.
 func (b *Block) Place(m *Member) bool {
-	if m.HasMemory() && (len(b.hosts) == 0 || agree(b.hosts[0], m)) {
+	if m.HasMemory() && (b.IsEmpty() || agree(b.hosts[0], m)) {
 		b.hosts = append(b.hosts, m)
 		return true
 	}

@@ -95,6 +95,22 @@ func Find(regions []Region) (sets [][]int) {
 	return sets
 }
 
+// Overlapping is Find for things that have a region each.
+func Overlapping[T any](things []T, regionOf func(T) Region) (sets [][]T) {
+	regions := make([]Region, len(things))
+	for i, thing := range things {
+		regions[i] = regionOf(thing)
+	}
+	for _, found := range Find(regions) {
+		set := make([]T, len(found))
+		for n, i := range found {
+			set[n] = things[i]
+		}
+		sets = append(sets, set)
+	}
+	return sets
+}
+
 // finder joins regions into sets. It takes lists of them in the order of compare.
 type finder struct {
 	regions []Region

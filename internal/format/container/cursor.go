@@ -60,6 +60,13 @@ func (c *Cursor) Fail(class error, format string, args ...any) {
 	}
 }
 
+// Check notes an error, unless it is nil or there is one already.
+func (c *Cursor) Check(err error) {
+	if c.Err == nil {
+		c.Err = err
+	}
+}
+
 // Bytes returns the next n bytes, or at an error 16 zeros.
 func (c *Cursor) Bytes(n int) []byte {
 	if n > len(c.Values)-c.Offset {

@@ -45,13 +45,12 @@ type Manifest struct {
 	Records int    `cbor:"records"`
 	// Pools is how many of the last records belong to no value, and only hold the
 	// elements of excerpts.
-	Pools      int        `cbor:"pools,omitempty"`
-	Excerpts   []Excerpt  `cbor:"excerpts,omitempty"` // by rising record
-	Parts      []Part     `cbor:"parts,omitempty"`    // by rising object
-	Repeats    int        `cbor:"repeats,omitempty"`  // the references to earlier objects; not counted in version 1
-	ObjectHint int        `cbor:"objects,omitempty"`
-	Shared     [][]Member `cbor:"shared,omitempty"`
-	Values     []byte     `cbor:"-"`
+	Pools    int        `cbor:"pools,omitempty"`
+	Excerpts []Excerpt  `cbor:"excerpts,omitempty"` // by rising record
+	Parts    []Part     `cbor:"parts,omitempty"`    // by rising object
+	Repeats  int        `cbor:"repeats,omitempty"`  // the references to earlier objects; not counted in version 1
+	Shared   [][]Member `cbor:"shared,omitempty"`
+	Values   []byte     `cbor:"-"`
 }
 
 // Excerpt is a record that has a header but no blocks, since another record holds its
@@ -113,6 +112,9 @@ func (k Kind) Scalar() mem.Kind {
 	}
 	return mem.Opaque
 }
+
+// Refers reports whether values of a kind lead to memory beyond their own.
+func (k Kind) Refers() bool { return k >= Slice && k <= NumberSlice || k == Error }
 
 // Type is the type of a value. It refers to others by their place in the list.
 type Type struct {

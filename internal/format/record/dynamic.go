@@ -3,6 +3,7 @@ package record
 import (
 	"hash/crc32"
 	"math"
+	"unsafe"
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/flat"
@@ -60,9 +61,9 @@ func ParsePreface(preface []byte) (growth Growth, salt uint32, err error) {
 
 // Regrowth is a checked plan to load a Dynamic.
 type Regrowth struct {
-	next  mem.Chunked // without the chunks that it will gain
-	len   int
-	saved mem.Chunked // without chunks
+	next       mem.Chunked // without the chunks that it will gain
+	len        int
+	savedShift uint
 	// Memory is what Reserve will allocate.
 	Memory int
 }
@@ -79,7 +80,7 @@ func (h Header) Regrow(c *mem.Chunked, elem *mem.Type, growth Growth) (Regrowth,
 	}
 	shift := mem.ChunkShift(int(min(growth.Chunk, mem.MaxChunkBytes)), elem.Size)
 	r := Regrowth{next: mem.Chunked{Elem: elem, Shift: shift, Limit: int(min(growth.Limit, math.MaxInt))}, len: h.Len}
-	r.saved = r.next
+	r.savedShift = shift
 	if c.Len > 0 {
 		r.next.Chunks, r.next.Len, r.next.Shift = c.Chunks, c.Len, c.Shift
 	}
@@ -99,13 +100,10 @@ func (r *Regrowth) Kept() *mem.Chunked {
 	return &kept
 }
 
-// SavedChunk describes one chunk as it was saved, without memory, and reports
-// whether it will be one chunk again.
-func (r *Regrowth) SavedChunk(i int) (chunk mem.Desc, same bool) {
-	if i >= mem.CeilDiv(r.len, 1<<r.saved.Shift) {
-		return chunk, false
-	}
-	return mem.Row(r.saved.Elem, nil, min(r.len-i<<r.saved.Shift, 1<<r.saved.Shift)), r.saved.Shift == r.next.Shift
+// Chunks returns how many chunks were saved and the length of each, and reports whether
+// each will be one chunk again.
+func (r *Regrowth) Chunks() (n, length int, same bool) {
+	return mem.CeilDiv(r.len, 1<<r.savedShift), 1 << r.savedShift, r.savedShift == r.next.Shift
 }
 
 // Reserve allocates the chunks that are missing, without changing the Dynamic,
@@ -116,6 +114,13 @@ func (r *Regrowth) Reserve() *mem.Chunked {
 		r.next.Grow(r.len)
 	}
 	return &r.next
+}
+
+// Move has a chunk be one that lies elsewhere, with room for as many elements.
+func (r *Regrowth) Move(i int, chunk unsafe.Pointer) {
+	if chunks := r.Reserve().Chunks; chunks[i] != chunk {
+		chunks[i] = chunk
+	}
 }
 
 // Commit makes c what has been reserved and filled.

@@ -1,0 +1,213 @@
+package checkpoint
+
+import (
+	"slices"
+
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/share"
+)
+
+// piece is the memory of a pointer's target, a slice, a view or a chunk of a Dynamic,
+// while that is being placed.
+type piece struct {
+	share.Member
+	object int
+	memory memory
+	// For one that was saved in a block with others:
+	block   *block
+	seat    int
+	group   int  // is the same for those that are loaded and overlap; 0 if none does
+	changed bool // its type is laid out differently now
+	lost    bool // so is its place in the block
+}
+
+// block is the objects that shared memory when they were saved, by rising offset.
+type block struct {
+	stored  []container.Member
+	outline container.Outline
+	pieces  []*piece // nil for those that have not been reached
+	slabs   []*piece
+	uniform bool        // all had one layout, so that offsets can count elements
+	hosts   share.Block // in which the last object that holds pointers was placed
+	swept   int         // the seat of the first of those
+}
+
+// seat enters a piece in its block. oldSize is the size that its elements had, or 0 if unknown.
+func (l *loader) seat(p *piece, seat container.Seat, oldSize int) {
+	b := l.blocks[seat.Block]
+	if b == nil {
+		stored := l.Shared[seat.Block]
+		b = &block{stored: stored, outline: l.outline, pieces: make([]*piece, len(stored))}
+		b.uniform = !slices.ContainsFunc(stored, func(m container.Member) bool { return m.Layout != stored[0].Layout })
+		l.blocks[seat.Block] = b
+	}
+	stored := b.stored[seat.Member]
+	p.block, p.seat, p.Offset = b, seat.Member, stored.Offset
+	if l.sums.of(p.Elem) != stored.Layout {
+		p.changed = true
+		p.lost = p.lost || !b.uniform || oldSize <= 0 || p.Offset%oldSize != 0
+	}
+	if p.changed && !p.lost {
+		p.Offset = mem.Mul(p.Offset/oldSize, p.Elem.Size)
+	}
+	const farthest = 1 << (bitsPerWord - 2)
+	if end := mem.Add(p.Offset, p.Size()); p.Size() == 0 || end < 0 || end > farthest {
+		l.Fail(fault.ErrFormat, "a shared block has a member with an impossible size")
+	}
+	b.pieces[seat.Member] = p
+	l.spend(2 * bookkeeping)
+}
+
+const bitsPerWord = 32 << (^uint(0) >> 63)
+
+// seatObject gives a piece to a pointer's target or a slice, if that is in a block.
+func (l *loader) seatObject(o *object) {
+	seats := l.outline[o.id].Seats
+	if len(seats) == 0 || o.kind == container.Map {
+		return
+	}
+	oldSize := l.Types[o.stored].ElemSize
+	if o.kind == container.NumberSlice {
+		oldSize = l.file.Index[o.record].MemorySize()
+	}
+	o.piece = &piece{Member: share.Member{Elem: o.plan.elem.memory, Len: o.target.cap}, object: o.id}
+	l.seat(o.piece, seats[0], oldSize)
+}
+
+// occupyRoot notes the memory of the outermost value.
+func (l *loader) occupyRoot(p *plan, at address, object int) {
+	if p.size == 0 {
+		return
+	}
+	root := &piece{Member: share.Member{Elem: p.memory, Len: 1, Start: at, Fixed: true}, object: max(object, 0)}
+	if outlined := l.outline.Of(object); outlined != nil && len(outlined.Seats) > 0 {
+		l.seat(root, outlined.Seats[0], 0)
+		root.block.hosts.Place(&root.Member)
+	}
+	l.take(claim{region: share.Run(at, p.size), object: root.object, piece: root})
+}
+
+// isHost reports whether a piece comes first in its block, and none of its type ends after it.
+func (p *piece) isHost() bool {
+	own := p.block.stored[0]
+	return p.seat == 0 && !slices.ContainsFunc(p.block.stored, func(m container.Member) bool {
+		return m.Layout == own.Layout && m.Offset+p.block.outline[m.Object].Cap*p.Elem.Size > p.Size()
+	})
+}
+
+// settleMember is settle for an object of a block.
+func (l *loader) settleMember(o *object) {
+	p, b := o.piece, o.piece.block
+	if !p.Fixed {
+		p.Start = l.choose(o, o.references).data
+	}
+	p.memory = shared
+	if !p.Fixed && (b.hosts.IsEmpty() || !b.hosts.Place(&p.Member)) {
+		stretch := b.stretchOf(p)
+		b.hosts = share.Block{}
+		if len(stretch) == 1 {
+			l.settle(o, o.references)
+			p.Start, p.Fixed = o.target.data, true
+			b.hosts.Place(&p.Member)
+			return
+		}
+		l.settleStretch(stretch)
+	}
+	if l.Err != nil {
+		return
+	}
+	p.Fixed, o.target.data = true, p.Start
+	l.take(claim{region: share.Run(p.Start, p.Size()), object: o.id, piece: p})
+	l.load(o, o.references, shared)
+}
+
+// stretchOf returns a piece with those that have been reached and carry its memory on,
+// as windows on a slice do.
+func (b *block) stretchOf(p *piece) (stretch []*piece) {
+	end := 0
+	for seat := min(b.swept, p.seat); seat < len(b.pieces); seat++ {
+		next := b.pieces[seat]
+		if next == nil {
+			continue
+		}
+		if next.Offset >= end && seat > p.seat {
+			break
+		}
+		if next.Offset >= end {
+			stretch, b.swept = stretch[:0], seat
+		}
+		if next.Offset+next.Size() > end || next == p {
+			stretch, end = append(stretch, next), max(end, next.Offset+next.Size())
+		}
+	}
+	return stretch
+}
+
+// settleStretch places pieces together, and makes them the hosts of their block.
+func (l *loader) settleStretch(stretch []*piece) {
+	b := stretch[0].block
+	for _, p := range stretch {
+		if o := l.objects[p.object]; o != nil && !p.Fixed {
+			p.Start = l.choose(o, o.references).data
+		}
+	}
+	if slab := l.arrange(stretch); slab != nil {
+		b.slabs = append(b.slabs, slab)
+		b.hosts.Place(&slab.Member)
+	}
+	for _, p := range stretch {
+		p.Fixed = true
+		b.hosts.Place(&p.Member)
+	}
+}
+
+// arrange makes pieces overlap as they did: in their own memory if that allows it, or else,
+// unless one of them is fixed, in a new slab, which it returns.
+func (l *loader) arrange(pieces []*piece) *piece {
+	members := make([]*share.Member, len(pieces))
+	for i, p := range pieces {
+		members[i] = &p.Member
+		other := pieces[max(1-i, 0)]
+		if p.changed && (p.lost || other.Elem.Go != p.Elem.Go) || pieces[0].changed && pieces[0].Elem.Go != p.Elem.Go {
+			l.conflict(pieces[0].object, pieces[max(i, 1)].object, "shared memory when they were saved, but one of them is laid out differently in this program or on this machine")
+			return nil
+		}
+	}
+	first, misfit := share.Arrange(members)
+	var slab *piece
+	if misfit != nil && !first.Fixed {
+		slab = &piece{Member: *share.Slab(members), object: pieces[0].object, block: pieces[0].block}
+		if !l.spend(slab.Size()) || !l.justify(slab.Size()) {
+			return nil
+		}
+		slab.Allocate()
+		_, misfit = share.Arrange(append(members, &slab.Member))
+	}
+	if misfit != nil {
+		a, b := slices.Index(members, first), slices.Index(members, misfit)
+		if a == b {
+			b = max(1-a, 0)
+		}
+		l.conflict(pieces[a].object, pieces[b].object, "shared memory when they were saved, and the memory that the state has does not allow that; make them nil, or share it in the same way")
+	}
+	return slab
+}
+
+func (l *loader) conflict(a, b int, why string) {
+	if l.Err == nil {
+		l.Fail(fault.ErrExtents, "%s and %s %s", l.describe(a), l.describe(b), why)
+		l.named = true
+	}
+}
+
+// groups returns the sets of a block's pieces that overlap. There may be several if some
+// of its objects are not loaded.
+func (b *block) groups() [][]*piece {
+	reached := slices.DeleteFunc(slices.Clone(b.pieces), func(p *piece) bool { return p == nil })
+	if len(reached) == len(b.pieces) && len(reached) > 1 {
+		return [][]*piece{append(reached, b.slabs...)}
+	}
+	return share.Overlapping(append(reached, b.slabs...), (*piece).Former)
+}

@@ -1,0 +1,118 @@
+package checkpoint
+
+import (
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/mem"
+)
+
+// value loads the next stored value over the one at an address. With no address, which
+// is for plain values alone, it only checks.
+func (l *loader) value(b *binding, at address, depth int) {
+	if !b.ready {
+		l.match(b)
+	}
+	if b.plain && l.memory != private && at != nil {
+		l.edits = append(l.edits, edit{b, at, 1, l.Position})
+		at = nil
+	}
+	place := container.Place{Position: l.Position, Type: b.stored, Depth: depth}
+	switch {
+	case !l.Enter(depth):
+	case b.mismatch != nil:
+		l.refuse(b, place)
+	case b.replaced:
+		l.replace(b, at, place)
+	default:
+		l.byKind(b, at, &place)
+	}
+	if l.Err != nil {
+		l.blame(place)
+	}
+}
+
+// refuse reports why a binding cannot load a value.
+func (l *loader) refuse(b *binding, place container.Place) {
+	name := []byte(l.NameAt(place.Offset, place.Depth))
+	if b.missing != "" {
+		name = container.AppendField(name, b.missing)
+	}
+	l.Err, l.named = container.In(string(name), b.mismatch), true
+}
+
+func (l *loader) byKind(b *binding, at address, place *container.Place) {
+	switch b.kind {
+	case container.String:
+		if text := l.Text(); l.spend(len(text)) && at != nil {
+			*b.text(at) = string(text)
+		}
+	case container.Binary:
+		l.binary(b, at, *place)
+	case container.Time:
+		l.time(b, at)
+	case container.Struct:
+		l.fields(b, at, place.Depth+1)
+	case container.Array:
+		if b.len == 0 {
+			l.Bytes(1)
+		}
+		l.elements(b.elem, at, b.len, place.Depth+1)
+	case container.Interface, container.Error:
+		l.concrete(b, at, *place)
+	case container.Pointer, container.Slice, container.NumberSlice, container.Map:
+		l.reference(b, at, place)
+	case container.View:
+		l.view(b, at)
+	case container.Dynamic:
+		l.dynamic(b, at)
+	case container.NumberArray:
+		l.numberArray(b, at)
+	case numbersOfView:
+		l.numbersOfView(b, at)
+	default:
+		l.scalar(b, at)
+	}
+}
+
+func (l *loader) scalar(b *binding, at address) {
+	kind := b.kind.Scalar()
+	data := l.Bytes(kind.Size())[:kind.Size()]
+	if b.recoder != nil {
+		l.Check(b.recoder.Check(data))
+	}
+	switch {
+	case at == nil:
+	case b.recoder != nil:
+		b.recoder.Run(mem.BytesAt(at, b.size), data)
+	default:
+		setScalar(at, kind, b.size, data)
+	}
+}
+
+func (l *loader) fields(b *binding, at address, depth int) {
+	if len(b.fields) == 0 {
+		l.Bytes(1)
+	}
+	for i := 0; i < len(b.fields) && l.Err == nil; i++ {
+		if f := &b.fields[i]; f.binding != nil {
+			l.value(f.binding, part(at, f.offset), depth)
+		} else {
+			l.Skip(f.storedType, depth)
+		}
+	}
+}
+
+// elements loads n values that follow each other.
+func (l *loader) elements(b *binding, first address, n, depth int) {
+	if !b.ready {
+		l.match(b)
+	}
+	if b.plain && l.memory != private && first != nil {
+		l.edits = append(l.edits, edit{b, first, n, l.Position})
+		first = nil
+	}
+	l.lists++
+	for i := 0; i < n && l.Err == nil; i++ {
+		l.value(b, b.index(first, i), depth)
+	}
+	l.lists--
+}

@@ -1,0 +1,103 @@
+package checkpoint
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
+)
+
+// heldType reads the start of an interface: the stored type that it holds, or -1 if
+// it is nil, and the text of an error.
+func (l *loader) heldType(kind container.Kind) (stored int, text []byte) {
+	stored = l.Concrete()
+	if stored >= 0 && kind == container.Error {
+		text = l.Text()
+	}
+	return stored, text
+}
+
+// concrete loads an interface. An error of a type that is not known becomes one with its text.
+func (l *loader) concrete(b *binding, at address, place container.Place) {
+	stored, text := l.heldType(b.kind)
+	if stored < 0 {
+		l.write(b.value(at).SetZero)
+		return
+	}
+	p, err := l.concretePlan(b.plan, at, stored)
+	if err != nil && b.kind == container.Error && b.plan.kind == container.Error && l.spend(len(text)) {
+		l.Skip(stored, place.Depth+1)
+		l.write(func() { b.value(at).Set(reflect.ValueOf(errors.New(string(text)))) })
+		return
+	}
+	l.Check(err)
+	l.hold(b.plan, at, p, func(held *plan, box address) { l.value(l.bind(stored, held), box, place.Depth+1) })
+}
+
+// hold has an interface hold a value of a concrete type, which decode loads over a copy of
+// the one that it holds now. An error may be one like io.EOF, which the whole program
+// shares, so it is never loaded over.
+func (l *loader) hold(p *plan, at address, concrete *plan, decode func(concrete *plan, box address)) {
+	if l.Err != nil || !l.spend(concrete.size) {
+		return
+	}
+	slot, box := p.value(at), concrete.allocate()
+	if held := slot.Elem(); held.IsValid() && held.Type() == concrete.typ && p.kind != container.Error {
+		concrete.value(box).Set(held)
+	}
+	l.aside(func() { decode(concrete, box) }, func() {
+		loaded := concrete.value(box)
+		if err, isError := loaded.Interface().(error); isError && (p.kind == container.Error || concrete.replaced) {
+			loaded = reflect.ValueOf(l.listed.knownError(err, slot.Interface()))
+		}
+		slot.Set(loaded)
+	})
+}
+
+// concretePlan returns the type with which to fill an interface: the one that it holds, if
+// that has the stored name, or else one that is listed or built in.
+func (l *loader) concretePlan(p *plan, at address, stored int) (*plan, error) {
+	t, held := &l.Types[stored], p.value(at).Elem()
+	sameName := held.IsValid() && planFor(held.Type()).name == t.Name
+	if sameName && (t.Package == "" || t.Package == packageOf(held.Type())) {
+		return planFor(held.Type()), nil
+	}
+	if l.concretes[stored] == nil {
+		found, err := l.listed.find(t.Name, t.Package)
+		if err != nil {
+			return nil, err
+		}
+		if found != nil {
+			l.concretes[stored] = planFor(found)
+		}
+	}
+	found, name := l.concretes[stored], container.Describe(t.Name)
+	switch {
+	case found != nil && found.typ.Implements(p.typ) && (!sameName || packageOf(found.typ) == t.Package):
+		return found, nil
+	case sameName: // its package has moved
+		return planFor(held.Type()), nil
+	case found != nil:
+		return nil, fault.New(fault.ErrType, "the file has %s, which is no %s", name, p.name)
+	case held.IsValid():
+		return nil, fault.New(fault.ErrType, "the file has %s, and the interface holds %s; list the stored type with Types to replace it", name, planFor(held.Type()).name)
+	}
+	return nil, fault.New(fault.ErrType, "the interface is nil, and the file has %s; list that type with Types, or give the interface such a value first", name)
+}
+
+// rootPlan is concretePlan for an outermost interface, whose value need not have the stored name.
+func (l *loader) rootPlan(p *plan, at address, stored int) *plan {
+	if held := p.value(at).Elem(); held.IsValid() {
+		return planFor(held.Type())
+	}
+	concrete, err := l.concretePlan(p, at, stored)
+	l.Check(err)
+	return concrete
+}
+
+// errorText returns the text of an error, which may be a nil pointer that has none.
+func errorText(err error) (text string) {
+	defer func() { _ = recover() }()
+	return err.Error()
+}

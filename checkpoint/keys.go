@@ -1,0 +1,142 @@
+package checkpoint
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/mem"
+)
+
+// mapAt returns the map of a plan's type that has an address.
+func (p *plan) mapAt(m address) reflect.Value { return p.value(address(&m)) }
+
+// copyEntries returns a map's keys and values as two lists. Each value has its own copy,
+// since the arrays in it are written later.
+func (p *plan) copyEntries(m address) (keys, values address, n int) {
+	entries := p.mapAt(m)
+	n = entries.Len()
+	keys, values = mem.NewSlice(p.key.typ, n), mem.NewSlice(p.elem.typ, n)
+	keyList, valueList := reflect.SliceAt(p.key.typ, keys, n), reflect.SliceAt(p.elem.typ, values, n)
+	for i, entry := 0, entries.MapRange(); i < n && entry.Next(); i++ {
+		keyList.Index(i).SetIterKey(entry)
+		valueList.Index(i).SetIterValue(entry)
+	}
+	return keys, values, n
+}
+
+// maxSortedKeys is the size of the largest map that is stored by rising key, for people
+// to read. Larger ones are stored by a checksum of the key, which is much faster.
+const maxSortedKeys = 1 << 14
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// keyOrder returns the order in which keys are stored, which depends on them alone.
+// It is an error if two would be the same after a load.
+func keyOrder(p *plan, keys address, n int) ([]int, error) {
+	const indexBits = 36
+	var a, b []byte
+	ranked := make([]uint64, n)
+	for i := range ranked {
+		ranked[i] = uint64(i)
+		if n > maxSortedKeys {
+			a = appendKey(a[:0], p, p.index(keys, i), true)
+			ranked[i] |= uint64(crc32.Checksum(a, castagnoli)) << indexBits
+		}
+	}
+	slices.Sort(ranked)
+	order := make([]int, n)
+	for k, r := range ranked {
+		order[k] = int(r % (1 << indexBits))
+	}
+	twins := false
+	compare := func(i, j int) int {
+		a, b = appendKey(a[:0], p, p.index(keys, i), true), appendKey(b[:0], p, p.index(keys, j), true)
+		if key := p.value(p.index(keys, i)); i != j && bytes.Equal(a, b) && key.Equal(key) { // unlike NaNs
+			twins = true
+		}
+		return bytes.Compare(a, b)
+	}
+	for from, to := 0, 0; from < n; from = to {
+		for to < n && ranked[to]>>indexBits == ranked[from]>>indexBits {
+			to++
+		}
+		slices.SortFunc(order[from:to], compare)
+	}
+	if twins {
+		return nil, fault.New(fault.ErrType, "two of its keys differ only in what is not saved of a %s, so a load would lose one", p.name)
+	}
+	return order, nil
+}
+
+// appendKey appends bytes that sort as the saved parts of a key do. A pointer sorts by
+// its target, if that is to be followed, and then by its address.
+func appendKey(b []byte, p *plan, at address, follow bool) []byte {
+	switch p.kind {
+	case container.String:
+		return appendEnded(b, *p.text(at))
+	case container.Binary, container.Time:
+		data, _ := p.marshaller(at).MarshalBinary() // the encoder reports a failure
+		if p.kind == container.Time {
+			b = appendEnded(b, zoneOf(*p.time(at)).Name)
+		}
+		return appendEnded(b, string(data))
+	case container.Struct:
+		for _, f := range p.fields {
+			b = appendKey(b, f.plan, part(at, f.offset), follow)
+		}
+	case container.Array, container.NumberArray:
+		for i := range p.len {
+			b = appendKey(b, p.elem, p.elem.index(at, i), follow)
+		}
+	case container.Pointer:
+		target := p.referent(at).data
+		if follow && target != nil {
+			b = appendKey(append(b, 1), p.elem, target, false)
+		}
+		if follow {
+			b = binary.BigEndian.AppendUint64(append(b, 0), uint64(uintptr(target)))
+		}
+	default:
+		return appendNumber(b, p.value(at))
+	}
+	return b
+}
+
+// appendEnded appends text and an end that sorts below any more text.
+func appendEnded(b []byte, text string) []byte {
+	for i := range len(text) {
+		b = append(b, text[i])
+		if text[i] == 0 {
+			b = append(b, 1)
+		}
+	}
+	return append(b, 0, 0)
+}
+
+// appendNumber appends a bool or a number, and nothing for any other value.
+func appendNumber(b []byte, v reflect.Value) []byte {
+	const sign = 1 << 63
+	switch {
+	case v.Kind() == reflect.Bool && v.Bool():
+		return append(b, 1)
+	case v.Kind() == reflect.Bool:
+		return append(b, 0)
+	case v.CanInt():
+		return binary.BigEndian.AppendUint64(b, uint64(v.Int())^sign)
+	case v.CanUint():
+		return binary.BigEndian.AppendUint64(b, v.Uint())
+	case v.CanComplex():
+		return appendNumber(appendNumber(b, reflect.ValueOf(real(v.Complex()))), reflect.ValueOf(imag(v.Complex())))
+	case v.CanFloat() && v.Float() < 0:
+		return binary.BigEndian.AppendUint64(b, ^math.Float64bits(v.Float()))
+	case v.CanFloat(): // -0 is the same key as 0
+		return binary.BigEndian.AppendUint64(b, math.Float64bits(v.Float())|sign)
+	}
+	return b
+}

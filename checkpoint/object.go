@@ -1,0 +1,291 @@
+package checkpoint
+
+import (
+	"container/heap"
+	"reflect"
+
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/mem"
+)
+
+// object is what a stored pointer, slice or map leads to.
+type object struct {
+	*binding // of its references
+	id       int
+	place    container.Place
+	body     container.Position // of its elements or entries
+	record   int                // that has them instead
+	part     *container.Part    // or the slice that does
+	// target is its length and capacity, and its memory once it has any. For a map,
+	// the length is that of its entries.
+	target sliceHeader
+
+	// Only an object that waits for its place has these.
+	references      []reference
+	preferred       sliceHeader // the best offer so far
+	preferredInList bool
+	piece           *piece
+	turn            turn
+}
+
+// reference is a pointer, slice or map that is to lead to an object.
+type reference struct {
+	at     address
+	offer  sliceHeader // what it leads to now
+	memory memory
+	inList bool
+}
+
+// bookkeeping is roughly the bytes that the loader needs for an object that is not new.
+const bookkeeping = 160
+
+// reference loads a pointer, slice or map.
+func (l *loader) reference(b *binding, at address, place *container.Place) {
+	r := reference{at, b.referent(at), l.memory, l.lists > 0}
+	tag, id := l.Reference()
+	switch outlined := l.outline.Of(id); {
+	case tag == container.Nil:
+		l.point(b.plan, &r, sliceHeader{})
+	case outlined != nil:
+		if tag == container.New {
+			l.Position = outlined.End
+		}
+		l.addReference(l.reach(id, b.plan), r)
+	case tag != container.New:
+		l.Fail(fault.ErrFormat, "it repeats an object, and the manifest counts no repeats")
+	default:
+		o := object{binding: b, id: id, place: *place}
+		l.readLength(&o)
+		if !o.mustWait(r.offer) {
+			l.settle(&o, []reference{r})
+			return
+		}
+		l.Position = place.Position
+		l.Skip(b.stored, place.Depth)
+		l.addReference(l.wait(new(o), turn{late: true}), r)
+	}
+}
+
+// readLength reads what an object has before its elements.
+func (l *loader) readLength(o *object) {
+	n, spare := 1, 0
+	switch o.kind {
+	case container.Map:
+		n = l.Count()
+	case container.Slice:
+		spare = l.Spare()
+		n, o.part = l.Length(o.id)
+	case container.NumberSlice:
+		spare = l.Spare()
+		o.record, n = l.nextList()
+	}
+	o.target, o.body = sliceHeader{len: n, cap: mem.Add(n, spare)}, l.Position
+	if o.size() < 0 || o.target.cap < 0 {
+		l.Fail(fault.ErrLimit, "a slice has a capacity that overflows int")
+	}
+	if o.part != nil && (l.outline.Of(o.id) == nil || l.outline.Of(o.part.Host) == nil || l.PartOf(o.part.Host) != nil) {
+		l.Fail(fault.ErrFormat, "it is part of a slice with which it shares no memory")
+	}
+}
+
+// size returns the bytes of the object's memory, or -1 on overflow.
+func (o *object) size() int {
+	if o.kind == container.Map {
+		const entryOverhead = 16
+		return mem.Mul(o.target.len, 2*(o.plan.key.size+o.plan.elem.size)+entryOverhead)
+	}
+	return mem.Mul(o.target.cap, o.plan.elem.size)
+}
+
+// isLeaf reports whether the object's memory holds no pointers, so that it leads to no others.
+func (o *object) isLeaf() bool { return o.kind != container.Map && !o.plan.elem.memory.Pointers }
+
+// mustWait reports whether an ordinary object cannot be placed at once. A leaf may have
+// to give way to a view, and keys that are pointers must lead somewhere to be looked up.
+func (o *object) mustWait(offer sliceHeader) bool {
+	if o.kind == container.Map {
+		return offer.data != nil && o.plan.key.refers
+	}
+	return o.isLeaf() && (offer.data != nil || o.kind == container.NumberSlice)
+}
+
+// reach returns an object of the outline, which starts to wait if this is its first reference.
+func (l *loader) reach(id int, p *plan) *object {
+	if o := l.objects[id]; o != nil {
+		if o.plan != p {
+			l.Fail(fault.ErrType, "it was saved as the same as %s, which has another type now", l.describe(id))
+		}
+		return o
+	}
+	outlined := l.outline[id]
+	o := &object{binding: l.matched(outlined.Type, p), id: id, place: outlined.Place}
+	if id == 0 || o.mismatch != nil {
+		l.Fail(fault.ErrFormat, "it repeats something that is no %s", p.name)
+		return o
+	}
+	l.objects[id] = o
+	resume := l.Position
+	l.Position = outlined.Position
+	l.Reference()
+	l.readLength(o)
+	l.Position = resume
+	if l.Err != nil {
+		return o
+	}
+	if o.part != nil {
+		l.reach(o.part.Host, p)
+	}
+	l.seatObject(o)
+	if o.piece != nil && !o.piece.isHost() {
+		return l.wait(o, turn{late: true, rank: o.piece.seat})
+	}
+	return l.wait(o, turn{late: o.kind == container.Map && o.plan.key.refers, rank: -outlined.End.Offset})
+}
+
+// describe names an object, or the unmarshalling of which that is the complement.
+func (l *loader) describe(object int) string {
+	if object < 0 {
+		place := l.unmarshallings[^object].place
+		return container.Describe(l.NameAt(place.Offset, place.Depth))
+	}
+	return container.Describe(l.NameOfObject(object))
+}
+
+func (l *loader) addReference(o *object, r reference) {
+	switch {
+	case l.Err != nil:
+	case o.target.data != nil:
+		l.point(o.plan, &r, o.target)
+	case l.spend(bookkeeping):
+		if r.offer.data != nil && (o.preferred.data == nil || r.inList && !o.preferredInList) {
+			o.preferred, o.preferredInList = r.offer, r.inList
+		}
+		if r.memory == private { // a guess, with which a key can be looked up in its map
+			o.refer(r.at, o.preferred)
+		}
+		o.references = append(o.references, r)
+		l.postponed++
+	}
+}
+
+// point makes a reference lead to a target.
+func (l *loader) point(p *plan, r *reference, target sliceHeader) {
+	if l.Version == 1 && r.offer.data == target.data && r.offer.len == target.len {
+		target.cap = r.offer.cap // none was stored
+	}
+	switch at, target := r.at, target; {
+	case r.memory == private:
+		p.refer(at, target)
+	case r.memory == shared || r.offer != target:
+		l.later(func() { p.refer(at, target) })
+	}
+}
+
+// turn orders the objects that wait. A reference to an object lies in those alone that end
+// after it in the file. So if these go first, it has all its offers when its turn comes.
+// Late are those that need others placed: what lies in a host, and keys that are pointers.
+type turn struct {
+	late bool
+	rank int
+}
+
+// queue is a heap of objects by turn.
+type queue []*object
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(o any)   { *q = append(*q, o.(*object)) }
+
+func (q queue) Less(i, j int) bool {
+	a, b := q[i].turn, q[j].turn
+	if a.late != b.late {
+		return b.late
+	}
+	return a.rank < b.rank
+}
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
+
+func (l *loader) wait(o *object, t turn) *object {
+	o.turn = t
+	if o.isLeaf() {
+		l.leaves = append(l.leaves, o)
+	} else {
+		heap.Push(&l.waiting, o)
+	}
+	return o
+}
+
+// placeWaiting places and loads the objects that hold pointers, which may reach more.
+func (l *loader) placeWaiting() {
+	for len(l.waiting) > 0 && l.Err == nil {
+		o := heap.Pop(&l.waiting).(*object)
+		l.Position = o.body
+		if o.piece != nil {
+			l.settleMember(o)
+		} else {
+			l.settle(o, o.references)
+		}
+		l.blame(o.place)
+	}
+}
+
+// settle puts an object in the best memory that its references offer, or else in new
+// memory, and loads it.
+func (l *loader) settle(o *object, references []reference) {
+	offer := l.choose(o, references)
+	if offer.data == nil {
+		o.target.data = l.allocate(o, references)
+		l.load(o, references, private)
+		return
+	}
+	o.target.data, o.target.cap = offer.data, offer.cap
+	if region, hasMemory := o.region(offer); hasMemory && l.spend(bookkeeping) {
+		l.take(claim{region: region, object: o.id, piece: o.piece})
+	}
+	l.load(o, references, live)
+}
+
+func (l *loader) allocate(o *object, references []reference) address {
+	if !l.spend(o.size()) || !l.justify(o.size()) {
+		return nil
+	}
+	switch o.kind {
+	case container.Map:
+		return reflect.MakeMapWithSize(o.typ, o.target.len).UnsafePointer()
+	case container.Pointer:
+		return o.plan.elem.allocate()
+	}
+	data := l.newSlice(o)
+	l.inherit(o, references, data)
+	return data
+}
+
+// load makes the references lead to an object that has its place, and loads what it holds.
+func (l *loader) load(o *object, references []reference, m memory) {
+	if l.Err != nil {
+		return
+	}
+	for i := range references {
+		l.point(o.plan, &references[i], o.target)
+	}
+	outer := l.memory
+	l.memory = m
+	switch depth := o.place.Depth + 1; {
+	case o.part != nil: // its host is loaded
+	case o.kind == container.Pointer:
+		l.value(o.elem, o.target.data, depth)
+	case o.kind == container.Slice:
+		l.elements(o.elem, o.target.data, o.target.len, depth)
+	case o.kind == container.NumberSlice:
+		l.addArray(&array{record: o.record, start: o.target.data, piece: o.piece}, o.plan.elem.typ)
+	default:
+		l.entries(o.binding, o.mapAt(o.target.data), o.target.len, depth)
+	}
+	l.memory = outer
+}

@@ -1,0 +1,131 @@
+package checkpoint
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/share"
+)
+
+// survey passes over a state before it is encoded, to learn which of its objects may
+// share memory. The encoder then keeps track of those alone.
+type survey struct {
+	census  share.Census
+	opened  map[*plan]bool    // the marshallers that are saved field by field
+	entered map[identity]bool // suspects, which need no further visit
+	long    []identity        // slices that are worth storing as parts of others
+	tooDeep bool              // to see all, so that everything is a suspect
+}
+
+// identity is the same for references that are stored as one object.
+type identity struct {
+	plan *plan
+	sliceHeader
+}
+
+// minShared is the size above which elements that are shared are stored only once.
+const minShared = 256
+
+func (s *survey) suspects(r share.Region) bool { return s.tooDeep || s.census.Suspects(r) }
+
+func (s *survey) value(p *plan, at address, depth int) {
+	if depth > container.MaxDepth {
+		s.tooDeep = true
+		return
+	}
+	switch p.kind {
+	case container.Struct:
+		for i := range p.fields {
+			if f := &p.fields[i]; f.refers {
+				s.value(f.plan, part(at, f.offset), depth+1)
+			}
+		}
+	case container.Array:
+		s.elements(p.elem, at, p.len, depth+1)
+	case container.Interface, container.Error:
+		if held := p.value(at).Elem(); held.IsValid() && planFor(held.Type()).refers {
+			s.value(planFor(held.Type()), addressable(held), depth+1)
+		}
+	case container.Pointer, container.Slice, container.NumberSlice, container.Map:
+		s.reference(p, p.referent(at), depth+1)
+	case container.Binary:
+		if s.opened[p] {
+			s.value(p.opened, at, depth)
+		} else {
+			s.count(p.hiddenArrays(at))
+		}
+	case container.View:
+		if view := p.view(at); view.Len > 0 {
+			s.census.Add(share.View(view))
+		}
+	case container.Dynamic:
+		s.count(chunkRegions(p.chunks(at)))
+	}
+}
+
+func (s *survey) count(regions []share.Region) {
+	for _, r := range regions {
+		s.census.Add(r)
+	}
+}
+
+// chunkRegions returns the whole chunks, since appending may use the rest of the last.
+func chunkRegions(c *mem.Chunked) []share.Region {
+	regions := make([]share.Region, len(c.Chunks))
+	for i, chunk := range c.Chunks {
+		regions[i] = share.Run(chunk, c.Elem.Size<<c.Shift)
+	}
+	return regions
+}
+
+func (s *survey) elements(p *plan, first address, n, depth int) {
+	for i := 0; i < n && p.refers; i++ {
+		s.value(p, p.index(first, i), depth)
+	}
+}
+
+// reference visits an object twice at most: the second time makes it a suspect.
+func (s *survey) reference(p *plan, target sliceHeader, depth int) {
+	region, hasMemory := p.region(target)
+	id := identity{p, target}
+	if !hasMemory {
+		return
+	}
+	if s.census.Add(region) {
+		if s.entered[id] {
+			return
+		}
+		s.entered[id] = true
+	}
+	if p.kind == container.Slice && target.len*p.elem.size > minShared {
+		s.long = append(s.long, id)
+	}
+	if p.kind != container.Map {
+		s.elements(p.elem, target.data, target.len, depth)
+	} else if p.key.refers || p.elem.refers {
+		keys, values, n := p.copyEntries(target.data)
+		s.elements(p.key, keys, n, depth)
+		s.elements(p.elem, values, n, depth)
+	}
+}
+
+// hosts returns, for each long slice whose elements are all in another of its type, that other.
+func (s *survey) hosts() map[identity]identity {
+	start := func(id identity) uintptr { return uintptr(id.data) }
+	end := func(id identity) uintptr { return start(id) + uintptr(id.len*id.plan.elem.size) }
+	slices.SortFunc(s.long, func(a, b identity) int {
+		return cmp.Or(cmp.Compare(start(a), start(b)), cmp.Compare(b.len, a.len), cmp.Compare(b.cap, a.cap))
+	})
+	hosts, furthest := map[identity]identity{}, map[*plan]identity{}
+	for _, id := range slices.Compact(s.long) {
+		switch host, found := furthest[id.plan]; {
+		case !found || end(id) > end(host):
+			furthest[id.plan] = id
+		case id != host && (start(id)-start(host))%uintptr(id.plan.elem.size) == 0:
+			hosts[id] = host
+		}
+	}
+	return hosts
+}
