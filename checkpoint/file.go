@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
 	"sync"
 
 	"github.com/strided/strided"
@@ -84,7 +85,7 @@ func (f *File) load(name string, into any) error {
 	if err := checkTarget(into); err != nil {
 		return err
 	}
-	place, found := f.reader.PlaceOf(f.directory.Resolve(name))
+	place, found := f.placeOf(name, reflect.TypeOf(into).Elem().Kind() == reflect.Interface)
 	if !found {
 		return fmt.Errorf("it has no entry %q: %w", name, fs.ErrNotExist)
 	}
@@ -94,6 +95,18 @@ func (f *File) load(name string, into any) error {
 	}
 	o := gather(nil)
 	return newLoader(f.reader, outline, o, o.budget()).loadEntry(into, place)
+}
+
+// placeOf finds a value. The directory knows where entries are, but only a search finds the
+// other values, or the outermost of the pointers and interfaces that have an entry's name.
+func (f *File) placeOf(name string, outermost bool) (container.Place, bool) {
+	i, isEntry := f.directory.Find(name)
+	if outermost || !isEntry {
+		if place, found := f.reader.PlaceOf(f.directory.Resolve(name)); found || !isEntry {
+			return place, found
+		}
+	}
+	return f.directory.Entries[i].Place, true
 }
 
 // Entries lists what the file holds, in its order.

@@ -133,6 +133,8 @@ func appendNumber(b []byte, v reflect.Value) []byte {
 		return binary.BigEndian.AppendUint64(b, v.Uint())
 	case v.CanComplex():
 		return appendNumber(appendNumber(b, reflect.ValueOf(real(v.Complex()))), reflect.ValueOf(imag(v.Complex())))
+	case v.CanFloat() && math.IsNaN(v.Float()): // below all numbers
+		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(b, 0), math.Float64bits(v.Float()))
 	case v.CanFloat() && v.Float() < 0:
 		return binary.BigEndian.AppendUint64(b, ^math.Float64bits(v.Float()))
 	case v.CanFloat(): // -0 is the same key as 0
