@@ -59,7 +59,7 @@ func TestCapacitiesPartsErrorsAndZones(t *testing.T) {
 	}
 
 	for want, change := range map[string]func(s *richState){
-		"All[1:399]":                    func(s *richState) { s.Tail = s.All[1:399] },
+		"All[1:399]":                  func(s *richState) { s.Tail = s.All[1:399] },
 		`against error "other"`:       func(s *richState) { s.Err = errors.New("other") },
 		"against error nil":           func(s *richState) { s.Err = nil },
 		"Err.(Errno): only in b.ckpt": func(s *richState) { s.Err = syscall.Errno(2) },
