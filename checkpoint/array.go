@@ -24,12 +24,16 @@ type array struct {
 }
 
 // addArray lists an array with elements of a type, in the memory that the walk is in.
-func (l *loader) addArray(a *array, elem reflect.Type) {
+func (l *loader) addArray(a *array, b *binding, elem reflect.Type) {
 	if l.Err != nil {
 		return
 	}
-	a.memory = l.memory
-	a.recoder, l.Err = elementRecoder(l.file, &l.file.Index[a.record], elem, l.fieldRules())
+	rec := &l.file.Index[a.record]
+	if b.recoder == nil || b.recoder.Dst.Go != elem || !rec.SameType(b.recoded.Header) {
+		b.recoded = rec
+		b.recoder, l.Err = elementRecoder(l.file, rec, elem, l.fieldRules())
+	}
+	a.memory, a.recoder = l.memory, b.recoder
 	l.arrays = append(l.arrays, a)
 	l.postponed++
 }

@@ -19,8 +19,10 @@ type binding struct {
 	// from the plan's.
 	kind      container.Kind
 	key, elem *binding
-	fields    []boundField  // in the stored order
-	recoder   *flat.Recoder // of a number that is stored as another
+	fields    []boundField // in the stored order
+	// recoder translates a number that is stored as another, or the elements of the last record.
+	recoder *flat.Recoder
+	recoded *container.Record
 	// plain is set if the values are only numbers and strings, with no record.
 	plain bool
 	// mismatch is why no value can be loaded; missing is the field that it is about.

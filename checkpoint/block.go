@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"math"
 	"slices"
 
 	"github.com/strided/strided/internal/fault"
@@ -52,15 +53,13 @@ func (l *loader) seat(p *piece, seat container.Seat, oldSize int) {
 	if p.changed && !p.lost {
 		p.Offset = mem.Mul(p.Offset/oldSize, p.Elem.Size)
 	}
-	const farthest = 1 << (bitsPerWord - 2)
+	const farthest = math.MaxInt / 2 // so that a slab's size cannot overflow
 	if end := mem.Add(p.Offset, p.Size()); p.Size() == 0 || end < 0 || end > farthest {
 		l.Fail(fault.ErrFormat, "a shared block has a member with an impossible size")
 	}
 	b.pieces[seat.Member] = p
 	l.spend(2 * bookkeeping)
 }
-
-const bitsPerWord = 32 << (^uint(0) >> 63)
 
 // seatObject gives a piece to a pointer's target or a slice, if that is in a block.
 func (l *loader) seatObject(o *object) {
@@ -74,19 +73,6 @@ func (l *loader) seatObject(o *object) {
 	}
 	o.piece = &piece{Member: share.Member{Elem: o.plan.elem.memory, Len: o.target.cap}, object: o.id}
 	l.seat(o.piece, seats[0], oldSize)
-}
-
-// occupyRoot notes the memory of the outermost value.
-func (l *loader) occupyRoot(p *plan, at address, object int) {
-	if p.size == 0 {
-		return
-	}
-	root := &piece{Member: share.Member{Elem: p.memory, Len: 1, Start: at, Fixed: true}, object: max(object, 0)}
-	if outlined := l.outline.Of(object); outlined != nil && len(outlined.Seats) > 0 {
-		l.seat(root, outlined.Seats[0], 0)
-		root.block.hosts.Place(&root.Member)
-	}
-	l.take(claim{region: share.Run(at, p.size), object: root.object, piece: root})
 }
 
 // isHost reports whether a piece comes first in its block, and none of its type ends after it.
@@ -184,6 +170,11 @@ func (l *loader) arrange(pieces []*piece) *piece {
 		}
 		slab.Allocate()
 		_, misfit = share.Arrange(append(members, &slab.Member))
+		for _, p := range pieces {
+			if o := l.objects[p.object]; o != nil && misfit == nil {
+				l.inherit(o, o.references, p.Start)
+			}
+		}
 	}
 	if misfit != nil {
 		a, b := slices.Index(members, first), slices.Index(members, misfit)
@@ -202,11 +193,11 @@ func (l *loader) conflict(a, b int, why string) {
 	}
 }
 
-// groups returns the sets of a block's pieces that overlap. There may be several if some
-// of its objects are not loaded.
-func (b *block) groups() [][]*piece {
+// groups returns the sets of a block's pieces that overlap. There may be several if some of
+// its objects are not loaded, or in version 1, which took many neighbours for one block.
+func (b *block) groups(version int) [][]*piece {
 	reached := slices.DeleteFunc(slices.Clone(b.pieces), func(p *piece) bool { return p == nil })
-	if len(reached) == len(b.pieces) && len(reached) > 1 {
+	if len(reached) == len(b.pieces) && len(reached) > 1 && version > 1 {
 		return [][]*piece{append(reached, b.slabs...)}
 	}
 	return share.Overlapping(append(reached, b.slabs...), (*piece).Former)

@@ -268,7 +268,7 @@ func (e *encoder) entries(p *plan, m address, depth int) error {
 
 // array appends a View, a Dynamic or a NumberArray.
 func (e *encoder) array(p *plan, at address) error {
-	source := container.Source{Elem: savedElement(p.numbers.Go)}
+	source := container.Source{Elem: p.saved}
 	var regions []share.Region
 	switch p.kind {
 	case container.View:

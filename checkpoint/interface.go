@@ -86,16 +86,6 @@ func (l *loader) concretePlan(p *plan, at address, stored int) (*plan, error) {
 	return nil, fault.New(fault.ErrType, "the interface is nil, and the file has %s; list that type with Types, or give the interface such a value first", name)
 }
 
-// rootPlan is concretePlan for an outermost interface, whose value need not have the stored name.
-func (l *loader) rootPlan(p *plan, at address, stored int) *plan {
-	if held := p.value(at).Elem(); held.IsValid() {
-		return planFor(held.Type())
-	}
-	concrete, err := l.concretePlan(p, at, stored)
-	l.Check(err)
-	return concrete
-}
-
 // errorText returns the text of an error, which may be a nil pointer that has none.
 func errorText(err error) (text string) {
 	defer func() { _ = recover() }()

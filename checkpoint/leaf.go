@@ -45,7 +45,7 @@ func (l *loader) placeLeaves() {
 	}
 	var groups [][]*piece
 	for _, b := range slices.Sorted(maps.Keys(l.blocks)) {
-		groups = append(groups, l.blocks[b].groups()...)
+		groups = append(groups, l.blocks[b].groups(l.Version)...)
 	}
 	for n, group := range groups {
 		for _, p := range group {
@@ -151,11 +151,6 @@ func (l *loader) placeGroup(group []*piece) {
 	group[0].memory = live
 	if slab != nil {
 		group[0].memory = private
-	}
-	for _, p := range group {
-		if o := l.objects[p.object]; o != nil && slab != nil && l.Err == nil {
-			l.inherit(o, o.references, p.Start)
-		}
 	}
 }
 

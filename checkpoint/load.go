@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/share"
@@ -96,7 +95,7 @@ func (l *loader) loadEntry(into any, place container.Place) error {
 func (l *loader) walk(state any, place container.Place, object int) {
 	v := reflect.ValueOf(state)
 	l.Position, l.memory = place.Position, live
-	l.root(planFor(v.Type().Elem()), v.UnsafePointer(), place.Type, place.Depth, object)
+	l.root(planFor(v.Type().Elem()), v.UnsafePointer(), outermost{place.Type, place.Depth, object, 0})
 }
 
 // complete does what the walk has put off.
@@ -167,62 +166,6 @@ func (l *loader) aside(decode, store func()) {
 	default:
 		l.later(store)
 	}
-}
-
-// root loads the outermost value, which is or lies in an object. It looks through the
-// pointers and interfaces that only the state has, or only the file.
-func (l *loader) root(p *plan, at address, stored, depth, object int) {
-	switch kind := l.Types[stored].Kind; {
-	case !l.Enter(depth):
-	case isInterface(kind) && !p.isInterface(), kind == container.Pointer && p.kind != container.Pointer && !p.isInterface():
-		l.rootWithin(p, at, stored, depth)
-	case p.isInterface() && !isInterface(kind):
-		l.hold(p, at, l.rootPlan(p, at, stored), func(held *plan, box address) { l.root(held, box, stored, depth+1, object) })
-	case p.kind == container.Pointer && kind != container.Pointer && p.referent(at).data != nil:
-		l.memory = live
-		l.root(p.elem, p.referent(at).data, stored, depth+1, object)
-	case p.kind == container.Pointer && kind != container.Pointer:
-		target := sliceHeader{data: p.elem.allocate()}
-		l.aside(func() { l.root(p.elem, target.data, stored, depth+1, object) }, func() { p.refer(at, target) })
-	default:
-		l.occupyRoot(p, at, object)
-		l.value(l.bind(stored, p), at, min(depth, container.MaxDepth))
-	}
-}
-
-func isInterface(kind container.Kind) bool {
-	return kind == container.Interface || kind == container.Error
-}
-
-// rootWithin is root for what a stored pointer or interface leads to.
-func (l *loader) rootWithin(p *plan, at address, stored, depth int) {
-	inner, object := l.Types[stored].Elem, -1
-	if kind := l.Types[stored].Kind; isInterface(kind) {
-		inner, _ = l.heldType(kind)
-	} else if object = l.follow(); object < 0 {
-		inner = -1
-	}
-	switch {
-	case inner >= 0:
-		l.root(p, at, inner, depth+1, object)
-	case p.kind == container.Pointer:
-		l.write(func() { p.refer(at, sliceHeader{}) })
-	default:
-		l.Fail(fault.ErrType, "it is nil in the file, which a %s cannot be", p.name)
-	}
-}
-
-// follow reads a pointer and goes to where its target is stored. It returns that object, or -1 if nil.
-func (l *loader) follow() int {
-	tag, object := l.Reference()
-	if o := l.outline.Of(object); tag == container.FirstRepeat && o != nil {
-		l.Position = o.Position
-		tag, object = l.Reference()
-	}
-	if tag != container.New {
-		return -1
-	}
-	return object
 }
 
 // spend charges for memory that the load is about to allocate.

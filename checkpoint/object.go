@@ -283,7 +283,7 @@ func (l *loader) load(o *object, references []reference, m memory) {
 	case o.kind == container.Slice:
 		l.elements(o.elem, o.target.data, o.target.len, depth)
 	case o.kind == container.NumberSlice:
-		l.addArray(&array{record: o.record, start: o.target.data, piece: o.piece}, o.plan.elem.typ)
+		l.addArray(&array{record: o.record, start: o.target.data, piece: o.piece}, o.binding, o.plan.elem.typ)
 	default:
 		l.entries(o.binding, o.mapAt(o.target.data), o.target.len, depth)
 	}

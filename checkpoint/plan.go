@@ -24,6 +24,7 @@ type plan struct {
 	key, elem *plan
 	fields    []field
 	numbers   *mem.Type // the elements of the kinds that have a record
+	saved     *mem.Type // what the record has of those
 	opened    *plan     // saves a struct that has its own marshalling field by field
 	why       string    // it is Unsupported
 
@@ -165,8 +166,11 @@ func (c compiler) compileStruct(p *plan) {
 func (p *plan) summarise() {
 	p.refers = p.has(func(part *plan) bool { return part.kind.Refers() || part.opened != nil && part.memory.Pointers })
 	p.whole = !p.has(func(part *plan) bool {
-		return part.skips || part.kind.Refers() || part.kind == container.Binary || part.kind == container.Time
+		return part.skips || part.kind.Refers() || family(part.kind) == container.Binary
 	})
+	if p.numbers != nil {
+		p.saved = savedElement(p.numbers.Go)
+	}
 	if p.opened != nil {
 		p.opened.summarise()
 	}

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"encoding/binary"
 	"slices"
 	"time"
 
@@ -30,8 +31,8 @@ func zoneOf(t time.Time) container.Zone {
 }
 
 func (l *loader) time(b *binding, at address) {
-	var t time.Time
-	l.refused(t.UnmarshalBinary(l.Text()))
+	t, err := parseTime(l.Text())
+	l.refused(err)
 	if l.Types[b.stored].Kind == container.Time { // version 1 stored no zones
 		if zone := l.Zone(); zone.Rule != container.OwnZone && l.Err == nil {
 			_, offset := t.Zone()
@@ -39,6 +40,21 @@ func (l *loader) time(b *binding, at address) {
 		}
 	}
 	l.write(func() { *b.time(at) = t })
+}
+
+// parseTime is UnmarshalBinary, which misreads the seconds of a negative offset that is no
+// whole number of minutes. The bytes then end in the minutes and those seconds.
+func parseTime(data []byte) (t time.Time, err error) {
+	const withSeconds = 16
+	err = t.UnmarshalBinary(data)
+	if err != nil || len(data) != withSeconds {
+		return t, err
+	}
+	offset := 60*int(int16(binary.BigEndian.Uint16(data[13:]))) + int(int8(data[15]))
+	if _, local := t.Local().Zone(); local == offset {
+		return t.Local(), nil
+	}
+	return t.In(time.FixedZone("", offset)), nil
 }
 
 // storedZone is a zone with the offset that it had at some time.
@@ -60,18 +76,21 @@ func (l *loader) location(zone storedZone, old time.Time) *time.Location {
 	if l.zones[zone] != nil {
 		return l.zones[zone]
 	}
-	location := time.FixedZone(zone.Name, zone.offset)
-	isNamed := func(listed *time.Location) bool { return listed.String() == zone.Name }
-	if i := slices.IndexFunc(l.listed.zones, isNamed); zone.Rule == container.NamedZone && i >= 0 {
-		location = l.listed.zones[i]
-	} else if zone.Rule == container.NamedZone {
-		found, err := time.LoadLocation(zone.Name)
-		if err != nil {
-			l.Fail(fault.ErrType, "its time zone %q is not known here; import time/tzdata, or give Types its *time.Location", zone.Name)
-			return time.UTC
-		}
-		location = found
+	location, err := l.listed.location(zone)
+	if err != nil {
+		l.Fail(fault.ErrType, "its time zone %q is not known here; import time/tzdata, or give Types its *time.Location", zone.Name)
+		return time.UTC
 	}
 	l.zones[zone] = location
 	return location
+}
+
+func (l *listing) location(zone storedZone) (*time.Location, error) {
+	if zone.Rule == container.FixedZone {
+		return time.FixedZone(zone.Name, zone.offset), nil
+	}
+	if i := slices.IndexFunc(l.zones, func(listed *time.Location) bool { return listed.String() == zone.Name }); i >= 0 {
+		return l.zones[i], nil
+	}
+	return time.LoadLocation(zone.Name)
 }

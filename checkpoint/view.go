@@ -15,7 +15,8 @@ import (
 func (l *loader) view(b *binding, at address) {
 	l.Bytes(1)
 	id, a := l.NextObject(), &array{record: l.NextRecord()}
-	if l.addArray(a, b.numbers.Go); l.Err != nil {
+	l.addArray(a, b, b.numbers.Go)
+	if l.Err != nil {
 		return
 	}
 	rec, old := &l.file.Index[a.record], b.view(at)
@@ -72,8 +73,12 @@ func (l *loader) seatsOf(object int) []container.Seat {
 // describeNew has an array loaded into a new view, which is allocated as it is read.
 func (l *loader) describeNew(a *array, view *mem.Desc, elem *mem.Type) {
 	a.view, a.memory, a.unallocated = view, private, true
-	l.Check(l.file.Index[a.record].Fresh(view, elem))
-	if l.Err == nil && !l.spend(mem.Add(view.Span(), len(view.Label)+bookkeeping)) && !l.named {
+	rec := &l.file.Index[a.record]
+	if l.spend(mem.Mul(rec.Len, elem.Size)) {
+		l.Check(rec.Fresh(view, elem))
+		l.spend(view.Span() - view.Bytes() + len(view.Label) + bookkeeping)
+	}
+	if l.Err != nil && !l.named {
 		l.Err, l.named = container.In(l.NameOfRecord(a.record), l.Err), true
 	}
 }
@@ -82,23 +87,10 @@ func (l *loader) describeNew(a *array, view *mem.Desc, elem *mem.Type) {
 // were saved so.
 func (l *loader) checkFit(rec *container.Record, view *mem.Desc) {
 	l.Check(rec.Fits(view))
-	if l.Err != nil || !view.Repeats() {
-		return
+	if l.Err == nil && view.MayRepeat {
+		saved, known := savedView(rec, view.Elem)
+		l.Check(record.CheckOverlap(view, &saved, known))
 	}
-	if saved, known := savedView(rec, view.Elem); !known || !sameOverlap(&saved, view) {
-		l.Fail(fault.ErrExtents, "the elements of the %s overlap each other, and the stored ones did not in that way", view.Describe())
-	}
-}
-
-// sameOverlap reports whether view repeats no element where saved did not.
-func sameOverlap(saved, view *mem.Desc) bool {
-	rest := *view
-	for axis, pitch := range view.Pitches() {
-		if pitch == 0 && saved.Pitch[axis] == 0 {
-			rest.Narrow(axis, 0, 1)
-		}
-	}
-	return saved.Pitch == view.Pitch || !rest.Repeats()
 }
 
 // savedView describes a view as it lay, without memory, in elements of today's size.
@@ -125,12 +117,14 @@ func savedView(rec *container.Record, elem *mem.Type) (saved mem.Desc, known boo
 func (l *loader) dynamic(b *binding, at address) {
 	chunk, limit := l.Growth()
 	id, a := l.NextObject(), &array{record: l.NextRecord()}
-	if l.addArray(a, b.numbers.Go); l.Err != nil {
+	l.addArray(a, b, b.numbers.Go)
+	if l.Err != nil {
 		return
 	}
 	rec, old := &l.file.Index[a.record], b.chunks(at)
 	regrowth, err := rec.Regrow(old, b.numbers, record.Growth{Chunk: chunk, Limit: limit})
-	if l.Check(err); !l.spend(regrowth.Memory) {
+	l.Check(err)
+	if !l.spend(regrowth.Memory) {
 		return
 	}
 	kept := regrowth.Kept()
@@ -178,7 +172,7 @@ func (l *loader) numberArray(b *binding, at address) {
 	if n != b.len {
 		l.Fail(fault.ErrFormat, "its record is not a list of %d elements", b.len)
 	}
-	l.addArray(&array{record: record, start: at}, b.plan.elem.typ)
+	l.addArray(&array{record: record, start: at}, b, b.plan.elem.typ)
 }
 
 // nextList returns the next record, which must have rank 1, and its length.
@@ -220,5 +214,5 @@ func (l *loader) numbersOfView(b *binding, at address) {
 	l.Check(view.SetExtents(extents))
 	*view = view.Dense(mem.OrderOf(mem.Right, view.Rank))
 	view.Origin = at
-	l.addArray(&array{record: number, view: view}, elem)
+	l.addArray(&array{record: number, view: view}, b, elem)
 }

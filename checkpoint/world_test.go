@@ -216,9 +216,11 @@ func (b *builder) body() body {
 }
 
 func (b *builder) bodies(w *world) {
-	all := several(b, b.body)
+	all := slices.Concat(several(b, b.body), several(b, b.body))
 	*w.Bodies, *w.Active = window(b.shape, all), window(b.shape, all)
-	if !b.shares(1) {
+	if n := len(all); n > 2 && b.shares(1) { // neither includes the other
+		*w.Bodies, *w.Active = all[:n-1:n-1], all[1:n:n]
+	} else if !b.shares(1) {
 		*w.Active = several(b, b.body)
 	}
 	var known []*body
@@ -236,8 +238,8 @@ func (b *builder) bodies(w *world) {
 	for _, one := range known {
 		b.cells = append(b.cells, &one.Mass)
 	}
-	if b.shares(len(*w.Bodies)) {
-		b.views = append(b.views, strided.Field(strided.Of(*w.Bodies), func(one *body) *float64 { return &one.Mass }))
+	if b.shares(len(all)) {
+		b.views = append(b.views, strided.Field(strided.Of(all), func(one *body) *float64 { return &one.Mass }))
 	}
 }
 

@@ -6,7 +6,7 @@ import "github.com/strided/strided/internal/mem"
 // so that the same can be found in a host of another layout. After the host's own
 // axes comes one more, for the bytes within an element.
 type embedding struct {
-	first [mem.MaxRank + 1]int          // of the guest's origin
+	first [mem.MaxRank + 1]int              // of the guest's origin
 	steps [mem.MaxRank][mem.MaxRank + 1]int // for each of the guest's axes
 }
 
@@ -22,7 +22,7 @@ func embed(host, guest *mem.Desc, offset int) (e embedding, ok bool) {
 		if n == 1 {
 			continue
 		}
-		next, ok := indexAt(host, offset + guest.Pitch[axis])
+		next, ok := indexAt(host, offset+guest.Pitch[axis])
 		for i := range next {
 			step := next[i] - e.first[i]
 			reach := mem.Mul(mem.Abs(step), n-1)
