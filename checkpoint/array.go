@@ -34,7 +34,7 @@ func (l *loader) addArray(a *array, b *binding, elem reflect.Type) {
 		b.recoder, l.Err = elementRecoder(l.file, rec, elem, l.fieldRules())
 	}
 	a.memory, a.recoder = l.memory, b.recoder
-	l.arrays = append(l.arrays, a)
+	l.arrays = push(l.arrays, a)
 	l.postponed++
 }
 
@@ -50,8 +50,8 @@ func (l *loader) target(a *array) flat.Array {
 
 // justify reports whether to go on with an allocation. A compressed file must prove its
 // arrays before it gets much more memory than its own size.
-func (l *loader) justify(bytes int) bool {
-	doubted := bytes > flat.BlockBytes && l.budget.Spent/flat.Trust > max(l.file.Size, flat.BlockBytes)
+func (l *loader) justify() bool {
+	doubted := l.budget.Spent/flat.Trust > max(l.file.Size, flat.BlockBytes)
 	if doubted && l.verified == 0 && !l.partial && l.Err == nil {
 		for i := range l.file.Index {
 			l.verified += int64(l.file.Index[i].Payload())
@@ -66,7 +66,7 @@ func (l *loader) justify(bytes int) bool {
 
 // verifyArrays checks every block, and reads those of private arrays into them.
 func (l *loader) verifyArrays() error {
-	if !l.justify(int(l.budget.Spent)) {
+	if !l.justify() {
 		return l.Err
 	}
 	l.dropCovered()

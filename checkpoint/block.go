@@ -15,6 +15,7 @@ import (
 type piece struct {
 	share.Member
 	object int
+	owner  *object // if that is a pointer's target or a slice
 	memory memory
 	// For one that was saved in a block with others:
 	block   *block
@@ -71,7 +72,7 @@ func (l *loader) seatObject(o *object) {
 	if o.kind == container.NumberSlice {
 		oldSize = l.file.Index[o.record].MemorySize()
 	}
-	o.piece = &piece{Member: share.Member{Elem: o.plan.elem.memory, Len: o.target.cap}, object: o.id}
+	o.piece = &piece{Member: share.Member{Elem: o.plan.elem.memory, Len: o.target.cap}, object: o.id, owner: o}
 	l.seat(o.piece, seats[0], oldSize)
 }
 
@@ -135,7 +136,7 @@ func (b *block) stretchOf(p *piece) (stretch []*piece) {
 func (l *loader) settleStretch(stretch []*piece) {
 	b := stretch[0].block
 	for _, p := range stretch {
-		if o := l.objects[p.object]; o != nil && !p.Fixed {
+		if o := p.owner; o != nil && !p.Fixed {
 			p.Start = l.choose(o, o.references).data
 		}
 	}
@@ -165,13 +166,13 @@ func (l *loader) arrange(pieces []*piece) *piece {
 	var slab *piece
 	if misfit != nil && !first.Fixed {
 		slab = &piece{Member: *share.Slab(members), object: pieces[0].object, block: pieces[0].block}
-		if !l.spend(slab.Size()) || !l.justify(slab.Size()) {
+		if !l.spend(slab.Size()) || !l.justify() {
 			return nil
 		}
 		slab.Allocate()
 		_, misfit = share.Arrange(append(members, &slab.Member))
 		for _, p := range pieces {
-			if o := l.objects[p.object]; o != nil && misfit == nil {
+			if o := p.owner; o != nil && misfit == nil {
 				l.inherit(o, o.references, p.Start)
 			}
 		}
@@ -200,5 +201,5 @@ func (b *block) groups(version int) [][]*piece {
 	if len(reached) == len(b.pieces) && len(reached) > 1 && version > 1 {
 		return [][]*piece{append(reached, b.slabs...)}
 	}
-	return share.Overlapping(append(reached, b.slabs...), (*piece).Former)
+	return share.Overlapping(append(reached, b.slabs...), (*piece).Former, nil)
 }

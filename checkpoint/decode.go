@@ -2,22 +2,18 @@ package checkpoint
 
 import (
 	"github.com/strided/strided/internal/format/container"
-	"github.com/strided/strided/internal/mem"
 )
 
-// value loads the next stored value over the one at an address. With no address, which
-// is for plain values alone, it only checks.
+// value loads the next stored value over the one at an address.
 func (l *loader) value(b *binding, at address, depth int) {
 	if !b.ready {
 		l.match(b)
 	}
-	if b.plain && l.memory != private && at != nil {
-		l.edits = append(l.edits, edit{b, at, 1, l.Position})
-		at = nil
-	}
 	place := container.Place{Position: l.Position, Type: b.stored, Depth: depth}
 	switch {
 	case !l.Enter(depth):
+	case b.plain:
+		l.plainValues(b, at, 1)
 	case b.mismatch != nil:
 		l.refuse(b, place)
 	case b.replaced:
@@ -41,10 +37,6 @@ func (l *loader) refuse(b *binding, place container.Place) {
 
 func (l *loader) byKind(b *binding, at address, place *container.Place) {
 	switch b.kind {
-	case container.String:
-		if text := l.Text(); l.spend(len(text)) && at != nil {
-			*b.text(at) = string(text)
-		}
 	case container.Binary:
 		l.binary(b, at, *place)
 	case container.Time:
@@ -68,23 +60,8 @@ func (l *loader) byKind(b *binding, at address, place *container.Place) {
 		l.numberArray(b, at)
 	case numbersOfView:
 		l.numbersOfView(b, at)
-	default:
-		l.scalar(b, at)
-	}
-}
-
-func (l *loader) scalar(b *binding, at address) {
-	kind := b.kind.Scalar()
-	data := l.Bytes(kind.Size())[:kind.Size()]
-	if b.recoder != nil {
-		l.Check(b.recoder.Check(data))
-	}
-	switch {
-	case at == nil:
-	case b.recoder != nil:
-		b.recoder.Run(mem.BytesAt(at, b.size), data)
-	default:
-		setScalar(at, kind, b.size, data)
+	default: // an immutable number or string
+		l.plain(b, at)
 	}
 }
 
@@ -106,9 +83,9 @@ func (l *loader) elements(b *binding, first address, n, depth int) {
 	if !b.ready {
 		l.match(b)
 	}
-	if b.plain && l.memory != private && first != nil {
-		l.edits = append(l.edits, edit{b, first, n, l.Position})
-		first = nil
+	if b.plain && l.Enter(depth) {
+		l.plainValues(b, first, n)
+		return
 	}
 	l.lists++
 	for i := 0; i < n && l.Err == nil; i++ {

@@ -101,7 +101,7 @@ func (e *encoder) typeOf(p *plan) int {
 // concreteType is typeOf for a type that a load may have to find by its name.
 func (e *encoder) concreteType(p *plan) int {
 	n := e.typeOf(p)
-	e.Types[n].Package = packageOf(p.typ)
+	e.Types[n].Package = p.path
 	return n
 }
 
@@ -178,7 +178,7 @@ func (e *encoder) concrete(p *plan, held reflect.Value, depth int) {
 		e.number(0)
 		return
 	}
-	concrete := planFor(held.Type())
+	concrete := e.planOf(held)
 	e.number(1 + e.concreteType(concrete))
 	if p.kind == container.Error {
 		e.text(errorText(held.Interface().(error)))

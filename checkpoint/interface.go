@@ -6,6 +6,7 @@ import (
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/mem"
 )
 
 // heldType reads the start of an interface: the stored type that it holds, or -1 if
@@ -48,8 +49,8 @@ func (l *loader) hold(p *plan, at address, concrete *plan, decode func(concrete 
 	}
 	l.aside(func() { decode(concrete, box) }, func() {
 		loaded := concrete.value(box)
-		if err, isError := loaded.Interface().(error); isError && (p.kind == container.Error || concrete.replaced) {
-			loaded = reflect.ValueOf(l.listed.knownError(err, slot.Interface()))
+		if p.kind == container.Error || concrete.replaced {
+			loaded = reflect.ValueOf(l.listed.known(loaded.Interface(), slot.Interface()))
 		}
 		slot.Set(loaded)
 	})
@@ -58,10 +59,14 @@ func (l *loader) hold(p *plan, at address, concrete *plan, decode func(concrete 
 // concretePlan returns the type with which to fill an interface: the one that it holds, if
 // that has the stored name, or else one that is listed or built in.
 func (l *loader) concretePlan(p *plan, at address, stored int) (*plan, error) {
-	t, held := &l.Types[stored], p.value(at).Elem()
-	sameName := held.IsValid() && planFor(held.Type()).name == t.Name
-	if sameName && (t.Package == "" || t.Package == packageOf(held.Type())) {
-		return planFor(held.Type()), nil
+	var held *plan
+	if value := p.value(at).Elem(); value.IsValid() {
+		held = planFor(value.Type())
+	}
+	t := &l.Types[stored]
+	sameName := held != nil && held.name == t.Name
+	if sameName && (l.Version == 1 || held.path == t.Package) {
+		return held, nil
 	}
 	if l.concretes[stored] == nil {
 		found, err := l.listed.find(t.Name, t.Package)
@@ -72,18 +77,18 @@ func (l *loader) concretePlan(p *plan, at address, stored int) (*plan, error) {
 			l.concretes[stored] = planFor(found)
 		}
 	}
-	found, name := l.concretes[stored], container.Describe(t.Name)
+	found := l.concretes[stored]
 	switch {
-	case found != nil && found.typ.Implements(p.typ) && (!sameName || packageOf(found.typ) == t.Package):
+	case found != nil && found.typ.Implements(p.typ) && (!sameName || found.path == t.Package):
 		return found, nil
 	case sameName: // its package has moved
-		return planFor(held.Type()), nil
+		return held, nil
 	case found != nil:
-		return nil, fault.New(fault.ErrType, "the file has %s, which is no %s", name, p.name)
-	case held.IsValid():
-		return nil, fault.New(fault.ErrType, "the file has %s, and the interface holds %s; list the stored type with Types to replace it", name, planFor(held.Type()).name)
+		return nil, fault.New(fault.ErrType, "the file has %s, which is no %s", found.name, p.name)
+	case held != nil:
+		return nil, fault.New(fault.ErrType, "the file has %s, and the interface holds %s; list the stored type with Types to replace it", mem.Printable(t.Name), held.name)
 	}
-	return nil, fault.New(fault.ErrType, "the interface is nil, and the file has %s; list that type with Types, or give the interface such a value first", name)
+	return nil, fault.New(fault.ErrType, "the interface is nil, and the file has %s; list that type with Types, or give the interface such a value first", mem.Printable(t.Name))
 }
 
 // errorText returns the text of an error, which may be a nil pointer that has none.

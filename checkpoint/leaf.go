@@ -19,7 +19,7 @@ type claim struct {
 // take gives memory to an object for good.
 func (l *loader) take(c claim) {
 	l.taken.Add(c.region)
-	l.claims = append(l.claims, c)
+	l.claims = push(l.claims, c)
 }
 
 func (c claim) bytes() share.Region { return c.region }
@@ -36,6 +36,17 @@ func (c claim) isWith(other claim) bool {
 
 // mayMove reports whether a claim is that of a view which was saved overlapping others.
 func (c claim) mayMove() bool { return c.piece != nil && c.piece.Saved != nil && c.piece.group != 0 }
+
+// compare orders claims on equal regions: one that may move counts as a part of the other.
+func (c claim) compare(other claim) int {
+	switch {
+	case c.mayMove() == other.mayMove():
+		return 0
+	case c.mayMove():
+		return 1
+	}
+	return -1
+}
 
 // placeLeaves places what holds no pointers: numbers, views and the chunks of Dynamics.
 // By now all of them are known, and so is all other memory that the load will write.
@@ -95,10 +106,7 @@ func (l *loader) claimForLeaves() {
 
 // resolveClaims sees that objects which were saved apart do not overlap in the state.
 func (l *loader) resolveClaims() {
-	// Of equal regions, one that may move is to count as a part of the other.
-	stay := slices.DeleteFunc(slices.Clone(l.claims), claim.mayMove)
-	l.claims = append(stay, slices.DeleteFunc(l.claims, func(c claim) bool { return !c.mayMove() })...)
-	for _, set := range share.Overlapping(l.claims, claim.bytes) {
+	for _, set := range share.Overlapping(l.claims, claim.bytes, claim.compare) {
 		outer := set[0].region
 		for _, c := range set[1:] {
 			if !outer.Covers(c.region) {
@@ -114,7 +122,7 @@ func (l *loader) resolveClaims() {
 // resolve leaves some overlapping memory to one group, and has the others move.
 func (l *loader) resolve(set []claim) {
 	fixed := slices.DeleteFunc(slices.Clone(set), func(c claim) bool { return !c.isFixed() })
-	for _, clash := range share.Overlapping(fixed, claim.bytes) {
+	for _, clash := range share.Overlapping(fixed, claim.bytes, nil) {
 		if i := slices.IndexFunc(clash, func(c claim) bool { return !c.isWith(clash[0]) }); i >= 0 {
 			l.conflict(clash[0].object, clash[i].object, "share memory, which they did not when they were saved")
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/strided/strided/internal/format/container"
@@ -35,7 +36,7 @@ type loader struct {
 	named  bool // the error has the name of its value
 
 	// Objects without a place yet.
-	objects map[int]*object // those of the outline that have been reached
+	objects []*object // those of the outline that have been reached, by number
 	waiting queue
 	leaves  []*object
 	blocks  map[int]*block
@@ -74,7 +75,7 @@ func newLoader(file *container.Reader, outline container.Outline, o *options, bu
 	return &loader{
 		options: o, Cursor: file.Start(), file: file, outline: outline, budget: budget, meter: o.meter(),
 		bindings: map[bindingKey]*binding{}, concretes: map[int]*plan{}, zones: map[storedZone]*time.Location{}, sums: layoutSums{},
-		objects: map[int]*object{}, blocks: map[int]*block{},
+		objects: make([]*object, len(outline)), blocks: map[int]*block{},
 	}
 }
 
@@ -118,28 +119,28 @@ func (l *loader) complete() error {
 	return l.fillArrays()
 }
 
-// edit is some plain values that follow each other in memory that is not private.
-type edit struct {
-	*binding
-	first address
-	n     int
-	from  container.Position
-}
-
 func (l *loader) commit() {
 	l.meter.Context, l.budget, l.memory = nil, &container.Budget{Max: math.MaxInt64}, private
 	for _, e := range l.edits {
 		l.Position = e.from
-		l.elements(e.binding, e.first, e.n, 0)
+		l.plainValues(e.binding, e.first, e.n)
 	}
 	for _, change := range l.commits {
 		change()
 	}
 }
 
+// push is append for lists that may get millions of items, where that grows too slowly.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list)+1)
+	}
+	return append(list, item)
+}
+
 // later lists a change for the commit.
 func (l *loader) later(change func()) {
-	l.commits = append(l.commits, change)
+	l.commits = push(l.commits, change)
 	l.postponed++
 }
 
@@ -170,7 +171,9 @@ func (l *loader) aside(decode, store func()) {
 
 // spend charges for memory that the load is about to allocate.
 func (l *loader) spend(bytes int) bool {
-	l.Check(l.budget.Spend(bytes))
+	if err := l.budget.Spend(bytes); err != nil {
+		l.Check(err)
+	}
 	return l.Err == nil
 }
 

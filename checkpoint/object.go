@@ -1,11 +1,12 @@
 package checkpoint
 
 import (
-	"container/heap"
 	"reflect"
+	"slices"
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/mem"
 )
 
@@ -26,7 +27,6 @@ type object struct {
 	preferred       sliceHeader // the best offer so far
 	preferredInList bool
 	piece           *piece
-	turn            turn
 }
 
 // reference is a pointer, slice or map that is to lead to an object.
@@ -63,7 +63,7 @@ func (l *loader) reference(b *binding, at address, place *container.Place) {
 		}
 		l.Position = place.Position
 		l.Skip(b.stored, place.Depth)
-		l.addReference(l.wait(new(o), turn{late: true}), r)
+		l.addReference(l.wait(new(o), late), r)
 	}
 }
 
@@ -101,13 +101,13 @@ func (o *object) size() int {
 // isLeaf reports whether the object's memory holds no pointers, so that it leads to no others.
 func (o *object) isLeaf() bool { return o.kind != container.Map && !o.plan.elem.memory.Pointers }
 
-// mustWait reports whether an ordinary object cannot be placed at once. A leaf may have
-// to give way to a view, and keys that are pointers must lead somewhere to be looked up.
+// mustWait reports whether an ordinary object cannot be placed at once. Keys that are pointers
+// must lead somewhere to be looked up, and large arrays are allocated once their total is known.
 func (o *object) mustWait(offer sliceHeader) bool {
 	if o.kind == container.Map {
 		return offer.data != nil && o.plan.key.refers
 	}
-	return o.isLeaf() && (offer.data != nil || o.kind == container.NumberSlice)
+	return o.kind == container.NumberSlice && o.size() > flat.BlockBytes
 }
 
 // reach returns an object of the outline, which starts to wait if this is its first reference.
@@ -138,9 +138,12 @@ func (l *loader) reach(id int, p *plan) *object {
 	}
 	l.seatObject(o)
 	if o.piece != nil && !o.piece.isHost() {
-		return l.wait(o, turn{late: true, rank: o.piece.seat})
+		return l.wait(o, late+o.piece.seat)
 	}
-	return l.wait(o, turn{late: o.kind == container.Map && o.plan.key.refers, rank: -outlined.End.Offset})
+	if o.kind == container.Map && o.plan.key.refers {
+		return l.wait(o, late)
+	}
+	return l.wait(o, late-outlined.End.Offset)
 }
 
 // describe names an object, or the unmarshalling of which that is the complement.
@@ -164,7 +167,7 @@ func (l *loader) addReference(o *object, r reference) {
 		if r.memory == private { // a guess, with which a key can be looked up in its map
 			o.refer(r.at, o.preferred)
 		}
-		o.references = append(o.references, r)
+		o.references = append(slices.Grow(o.references, 2-min(len(o.references), 1)), r)
 		l.postponed++
 	}
 }
@@ -179,59 +182,6 @@ func (l *loader) point(p *plan, r *reference, target sliceHeader) {
 		p.refer(at, target)
 	case r.memory == shared || r.offer != target:
 		l.later(func() { p.refer(at, target) })
-	}
-}
-
-// turn orders the objects that wait. A reference to an object lies in those alone that end
-// after it in the file. So if these go first, it has all its offers when its turn comes.
-// Late are those that need others placed: what lies in a host, and keys that are pointers.
-type turn struct {
-	late bool
-	rank int
-}
-
-// queue is a heap of objects by turn.
-type queue []*object
-
-func (q queue) Len() int      { return len(q) }
-func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(o any)   { *q = append(*q, o.(*object)) }
-
-func (q queue) Less(i, j int) bool {
-	a, b := q[i].turn, q[j].turn
-	if a.late != b.late {
-		return b.late
-	}
-	return a.rank < b.rank
-}
-
-func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
-}
-
-func (l *loader) wait(o *object, t turn) *object {
-	o.turn = t
-	if o.isLeaf() {
-		l.leaves = append(l.leaves, o)
-	} else {
-		heap.Push(&l.waiting, o)
-	}
-	return o
-}
-
-// placeWaiting places and loads the objects that hold pointers, which may reach more.
-func (l *loader) placeWaiting() {
-	for len(l.waiting) > 0 && l.Err == nil {
-		o := heap.Pop(&l.waiting).(*object)
-		l.Position = o.body
-		if o.piece != nil {
-			l.settleMember(o)
-		} else {
-			l.settle(o, o.references)
-		}
-		l.blame(o.place)
 	}
 }
 
@@ -252,7 +202,7 @@ func (l *loader) settle(o *object, references []reference) {
 }
 
 func (l *loader) allocate(o *object, references []reference) address {
-	if !l.spend(o.size()) || !l.justify(o.size()) {
+	if !l.spend(o.size()) || o.kind == container.NumberSlice && !l.justify() {
 		return nil
 	}
 	switch o.kind {

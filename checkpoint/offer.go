@@ -47,11 +47,11 @@ func (l *loader) hasRoom(o *object, offer sliceHeader) bool {
 	return long && (offer.cap >= o.target.cap || l.outline.Of(o.id) == nil)
 }
 
-// isFree reports whether no other object has taken an offer. A leaf is only asked about
-// its first byte, since resolveClaims sees to the rest.
+// isFree reports whether no other object has taken an offer. A leaf that has waited is only
+// asked about its first byte, since resolveClaims sees to the rest.
 func (l *loader) isFree(o *object, offer sliceHeader) bool {
 	region, hasMemory := o.region(offer)
-	if o.isLeaf() {
+	if o.isLeaf() && o.piece != nil {
 		region.Size = 1
 	}
 	return !hasMemory || !l.taken.Touches(region)

@@ -24,7 +24,7 @@ type occupant struct {
 
 // occupy notes memory of the object that is about to be numbered.
 func (e *encoder) occupy(region share.Region, id identity, chunk int) {
-	e.occupants = append(e.occupants, &occupant{region, id, e.objects, chunk, e.Records, len(e.Values)})
+	e.occupants = push(e.occupants, &occupant{region, id, e.objects, chunk, e.Records, len(e.Values)})
 }
 
 // isHidden reports whether the memory is inside a marshaller, and so is no object's.
@@ -42,11 +42,10 @@ func (o *occupant) array() *mem.Desc {
 }
 
 // sharing returns the sets of occupants that share memory. Each is in the order of
-// rising address, then of falling size.
+// rising address, then of falling capacity, then of falling length.
 func (e *encoder) sharing() [][]*occupant {
-	// Of slices with one start and one capacity, the longest is to come first.
-	slices.SortStableFunc(e.occupants, func(a, b *occupant) int { return cmp.Compare(b.len, a.len) })
-	return share.Overlapping(e.occupants, func(o *occupant) share.Region { return o.region })
+	longestFirst := func(a, b *occupant) int { return cmp.Compare(b.len, a.len) }
+	return share.Overlapping(e.occupants, func(o *occupant) share.Region { return o.region }, longestFirst)
 }
 
 // openSharing notes the marshallers whose arrays are shared, and reports whether there

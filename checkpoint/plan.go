@@ -18,7 +18,8 @@ type plan struct {
 	kind      container.Kind
 	typ       reflect.Type
 	memory    *mem.Type
-	name      string
+	name      string // without packages
+	path      string // of the last package in that
 	size      int
 	len       int // of an Array or NumberArray
 	key, elem *plan
@@ -80,7 +81,7 @@ func (c compiler) planFor(t reflect.Type) *plan {
 	if c[t] != nil {
 		return c[t]
 	}
-	p := &plan{typ: t, memory: mem.TypeOf(t), size: int(t.Size()), name: nameOf(t), replaced: isImmutable(t)}
+	p := &plan{typ: t, memory: mem.TypeOf(t), size: int(t.Size()), name: nameOf(t), path: packageOf(t), replaced: isImmutable(t)}
 	c[t] = p
 	if elem, ok := mem.Face[mem.Desc](t); ok {
 		p.kind, p.numbers = container.View, mem.TypeOf(elem)

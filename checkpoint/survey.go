@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/strided/strided/internal/format/container"
@@ -16,6 +17,7 @@ type survey struct {
 	opened  map[*plan]bool    // the marshallers that are saved field by field
 	entered map[identity]bool // suspects, which need no further visit
 	long    []identity        // slices that are worth storing as parts of others
+	recent  *plan             // of the last value in an interface
 	tooDeep bool              // to see all, so that everything is a suspect
 }
 
@@ -29,6 +31,14 @@ type identity struct {
 const minShared = 256
 
 func (s *survey) suspects(r share.Region) bool { return s.tooDeep || s.census.Suspects(r) }
+
+// planOf is planFor for a value in an interface, which is often like the one before.
+func (s *survey) planOf(held reflect.Value) *plan {
+	if s.recent == nil || s.recent.typ != held.Type() {
+		s.recent = planFor(held.Type())
+	}
+	return s.recent
+}
 
 func (s *survey) value(p *plan, at address, depth int) {
 	if depth > container.MaxDepth {
@@ -45,8 +55,8 @@ func (s *survey) value(p *plan, at address, depth int) {
 	case container.Array:
 		s.elements(p.elem, at, p.len, depth+1)
 	case container.Interface, container.Error:
-		if held := p.value(at).Elem(); held.IsValid() && planFor(held.Type()).refers {
-			s.value(planFor(held.Type()), addressable(held), depth+1)
+		if held := p.value(at).Elem(); held.IsValid() && s.planOf(held).refers {
+			s.value(s.planOf(held), addressable(held), depth+1)
 		}
 	case container.Pointer, container.Slice, container.NumberSlice, container.Map:
 		s.reference(p, p.referent(at), depth+1)
@@ -93,7 +103,7 @@ func (s *survey) reference(p *plan, target sliceHeader, depth int) {
 	if !hasMemory {
 		return
 	}
-	if s.census.Add(region) {
+	if s.census.Add(region) && (p.kind == container.Map || p.elem.refers) {
 		if s.entered[id] {
 			return
 		}

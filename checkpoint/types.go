@@ -146,9 +146,9 @@ func (l *listing) named(name, path string) (reflect.Type, error) {
 	return nil, nil
 }
 
-// knownError returns the one that a loaded error equals: the old, or one that is listed
+// known returns the value that a loaded one equals: the old, or an error that is listed
 // or standard. Otherwise it returns the loaded one.
-func (l *listing) knownError(loaded error, old any) any {
+func (l *listing) known(loaded, old any) any {
 	if reflect.DeepEqual(loaded, old) {
 		return old
 	}

@@ -19,36 +19,65 @@ func (l *loader) view(b *binding, at address) {
 	if l.Err != nil {
 		return
 	}
-	rec, old := &l.file.Index[a.record], b.view(at)
-	seats := l.seatsOf(id)
-	if old.IsZero() && len(seats) == 0 && l.memory == private {
-		l.describeNew(a, old, b.numbers)
+	rec, view, seats := &l.file.Index[a.record], b.view(at), l.seatsOf(id)
+	if !view.IsZero() {
+		l.checkFit(rec, view)
+	}
+	switch {
+	case len(seats) > 0:
+		l.seatView(a, view, &piece{Member: share.Member{Elem: b.numbers}, object: id, memory: live}, seats[0])
+	case !view.IsZero():
+		a.fill(view, live)
+		l.claimView(view, id, nil)
+	case l.memory == private:
+		l.describeNew(a, view, b.numbers)
+	default:
+		l.describeNew(a, new(mem.Desc), b.numbers)
+		l.setView(a, view, l.memory)
+	}
+}
+
+// fill has an array loaded into a view that has its memory.
+func (a *array) fill(view *mem.Desc, m memory) {
+	a.view, a.memory = view, m
+	if view.Repeats() {
+		a.memory = shared
+	}
+}
+
+// claimView notes the memory of a view. It keeps slices and pointers out of that if it is
+// sure to stay there, and has no gaps that they could lie in.
+func (l *loader) claimView(view *mem.Desc, object int, p *piece) {
+	if view.Len == 0 {
 		return
 	}
-	p := &piece{Member: share.Member{Elem: b.numbers}, object: id, memory: live}
-	if !old.IsZero() {
-		l.checkFit(rec, old)
-		p.View, p.Fixed = new(*old), true
+	if c := (claim{share.View(view), object, p}); p == nil && !c.region.HasGaps() {
+		l.take(c)
+	} else {
+		l.claims = push(l.claims, c)
 	}
-	if p.View != nil && old.Len > 0 {
-		l.claims = append(l.claims, claim{share.View(p.View), id, p})
+}
+
+// seatView enters a view in its block, and has it loaded wherever that puts it.
+func (l *loader) seatView(a *array, view *mem.Desc, p *piece, seat container.Seat) {
+	if !view.IsZero() {
+		p.View, p.Fixed = new(*view), true
+		l.claimView(p.View, p.object, p)
 	}
-	if len(seats) > 0 {
-		saved, known := savedView(rec, b.numbers)
-		p.Saved, p.lost, p.changed = &saved, !known, !known
-		l.seat(p, seats[0], rec.MemorySize())
-	}
+	rec := &l.file.Index[a.record]
+	saved, known := savedView(rec, p.Elem)
+	p.Saved, p.lost, p.changed = &saved, !known, !known
+	l.seat(p, seat, rec.MemorySize())
 	inPlace, slot := p.View, l.memory
 	a.piece = p
 	l.placed = append(l.placed, func() {
-		a.view, a.memory = p.View, p.memory
 		if p.View == nil {
-			l.describeNew(a, new(mem.Desc), b.numbers)
-		} else if p.View.Repeats() {
-			a.memory = shared
+			l.describeNew(a, new(mem.Desc), p.Elem)
+		} else {
+			a.fill(p.View, p.memory)
 		}
 		if a.view != inPlace {
-			l.setView(a, old, slot)
+			l.setView(a, view, slot)
 		}
 	})
 }
@@ -156,7 +185,7 @@ func (l *loader) seatChunks(a *array, object int, elem *mem.Type) map[int]*piece
 		pieces[i] = p
 		l.seat(p, seat, l.file.Index[a.record].MemorySize())
 		l.placed = append(l.placed, func() {
-			if p.group != 0 && l.justify(a.regrowth.Memory) {
+			if p.group != 0 && l.justify() {
 				a.memory = shared
 				a.regrowth.Move(i, p.Start)
 			}

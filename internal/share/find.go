@@ -1,7 +1,7 @@
 // Package share finds the arrays that have memory in common, and gives them memory in
 // common again.
 //
-// [Find] tells exactly which regions overlap. A [Census] first rules out, at little
+// [Overlapping] tells exactly which regions overlap. A [Census] first rules out, at little
 // cost, the many that cannot. A [Block] places arrays so that they overlap as they
 // once did, and [Excerpts] tells which of them need not be stored.
 package share
@@ -41,6 +41,9 @@ func isSolid(view *mem.Desc) bool { return view.Span() == view.Bytes() && !view.
 
 func (r Region) end() uintptr { return r.Start + uintptr(r.Size) }
 
+// HasGaps reports whether the region may lack some of the bytes between its bounds.
+func (r Region) HasGaps() bool { return r.view != nil }
+
 // Covers reports whether the bounds of another region lie within r's.
 func (r Region) Covers(other Region) bool { return r.Start <= other.Start && other.end() <= r.end() }
 
@@ -65,43 +68,30 @@ func (r Region) shape() mem.Desc {
 	return mem.Row(mem.TypeFor[byte](), nil, r.Size)
 }
 
-// Find returns the sets of two or more regions that overlap, directly or through
-// others. Each is in the order of rising start, then of falling size, then of the list.
-func Find(regions []Region) (sets [][]int) {
-	f := finder{regions: regions, leaders: make([]int, len(regions))}
-	for i := range regions {
-		f.leaders[i] = i
+// Overlapping returns the sets of two or more things whose regions overlap, directly or
+// through others. Each is in the order of rising start, then of falling size, then of
+// tie, unless that is nil, and then of the list.
+func Overlapping[T any](things []T, regionOf func(T) Region, tie func(a, b T) int) (sets [][]T) {
+	const few = 64
+	if len(things) > few {
+		things = suspects(things, regionOf)
+	}
+	f := finder{regions: make([]Region, len(things)), leaders: make([]int, len(things))}
+	for i, thing := range things {
+		f.regions[i], f.leaders[i] = regionOf(thing), i
 	}
 	order := slices.Clone(f.leaders)
-	slices.SortFunc(order, f.compare)
+	slices.SortFunc(order, func(i, j int) int {
+		if order := f.compare(i, j); order != 0 {
+			return order
+		}
+		if tie == nil {
+			return cmp.Compare(i, j)
+		}
+		return cmp.Or(tie(things[i], things[j]), cmp.Compare(i, j))
+	})
 	f.connect(order)
-
-	sizes := make([]int, len(regions))
-	for i := range regions {
-		sizes[f.leader(i)]++
-	}
-	setOf := map[int]int{}
-	for _, i := range order {
-		leader := f.leader(i)
-		if sizes[leader] == 1 {
-			continue
-		}
-		if _, begun := setOf[leader]; !begun {
-			setOf[leader] = len(sets)
-			sets = append(sets, make([]int, 0, sizes[leader]))
-		}
-		sets[setOf[leader]] = append(sets[setOf[leader]], i)
-	}
-	return sets
-}
-
-// Overlapping is Find for things that have a region each.
-func Overlapping[T any](things []T, regionOf func(T) Region) (sets [][]T) {
-	regions := make([]Region, len(things))
-	for i, thing := range things {
-		regions[i] = regionOf(thing)
-	}
-	for _, found := range Find(regions) {
+	for _, found := range f.sets(order) {
 		set := make([]T, len(found))
 		for n, i := range found {
 			set[n] = things[i]
@@ -109,6 +99,20 @@ func Overlapping[T any](things []T, regionOf func(T) Region) (sets [][]T) {
 		sets = append(sets, set)
 	}
 	return sets
+}
+
+// suspects returns the things that a Census does not rule out.
+func suspects[T any](things []T, regionOf func(T) Region) (rest []T) {
+	var census Census
+	for _, thing := range things {
+		census.Add(regionOf(thing))
+	}
+	for _, thing := range things {
+		if census.Suspects(regionOf(thing)) {
+			rest = append(rest, thing)
+		}
+	}
+	return rest
 }
 
 // finder joins regions into sets. It takes lists of them in the order of compare.
@@ -122,7 +126,27 @@ func (f *finder) compare(i, j int) int {
 	if a.Start != b.Start {
 		return cmp.Compare(a.Start, b.Start)
 	}
-	return cmp.Or(cmp.Compare(b.Size, a.Size), cmp.Compare(i, j))
+	return cmp.Compare(b.Size, a.Size)
+}
+
+// sets returns those of two regions or more, each in the order of a list of all.
+func (f *finder) sets(order []int) (sets [][]int) {
+	sizes, numbers := make([]int, len(order)), make([]int, len(order)) // by leader; the numbers count from 1
+	for _, i := range order {
+		sizes[f.leader(i)]++
+	}
+	for _, i := range order {
+		leader := f.leader(i)
+		if sizes[leader] == 1 {
+			continue
+		}
+		if numbers[leader] == 0 {
+			sets = append(sets, make([]int, 0, sizes[leader]))
+			numbers[leader] = len(sets)
+		}
+		sets[numbers[leader]-1] = append(sets[numbers[leader]-1], i)
+	}
+	return sets
 }
 
 func (f *finder) leader(i int) int {

@@ -51,6 +51,15 @@ func family(t *rapid.T) (views []view) {
 	return views
 }
 
+// find returns the sets of regions that overlap, by their places in the list.
+func find(regions []share.Region) [][]int {
+	places := make([]int, len(regions))
+	for i := range places {
+		places[i] = i
+	}
+	return share.Overlapping(places, func(i int) share.Region { return regions[i] }, nil)
+}
+
 func TestFindAgreesWithComparingCells(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		views := family(t)
@@ -74,7 +83,7 @@ func TestFindAgreesWithComparingCells(t *testing.T) {
 			want[l] = append(want[l], i)
 		}
 		maps.DeleteFunc(want, func(_ int, set []int) bool { return len(set) < 2 })
-		got := share.Find(regions)
+		got := find(regions)
 		for _, set := range got {
 			require.True(t, slices.IsSortedFunc(set, func(a, b int) int { return int(regions[a].Start - regions[b].Start) }))
 			slices.Sort(set)
@@ -91,10 +100,10 @@ func TestFindHasNoLimit(t *testing.T) {
 		pick := func(axis int) strided.Selector { return strided.Range(2*index[axis], 2*index[axis]+2) }
 		regions = append(regions, share.View(mem.DescOf(cube.Slice(pick(0), pick(1), pick(2)))))
 	}
-	assert.Empty(t, share.Find(regions))
+	assert.Empty(t, find(regions))
 
 	line := cube.Slice(strided.Index(5), strided.Index(7))
-	sets := share.Find(append(regions, share.View(mem.DescOf(line))))
+	sets := find(append(regions, share.View(mem.DescOf(line))))
 	require.Len(t, sets, 1)
 	assert.Len(t, sets[0], side+1)
 }
