@@ -9,49 +9,49 @@ func (l *loader) value(b *binding, at address, depth int) {
 	if !b.ready {
 		l.match(b)
 	}
-	place := container.Place{Position: l.Position, Type: b.stored, Depth: depth}
+	start := l.Offset
 	switch {
 	case !l.Enter(depth):
 	case b.plain:
 		l.plainValues(b, at, 1)
 	case b.mismatch != nil:
-		l.refuse(b, place)
+		l.refuse(b, spot{start, depth})
 	case b.replaced:
-		l.replace(b, at, place)
+		l.replace(b, at, depth)
 	default:
-		l.byKind(b, at, &place)
+		l.byKind(b, at, depth)
 	}
 	if l.Err != nil {
-		l.blame(place)
+		l.blame(spot{start, depth})
 	}
 }
 
 // refuse reports why a binding cannot load a value.
-func (l *loader) refuse(b *binding, place container.Place) {
-	name := []byte(l.NameAt(place.Offset, place.Depth))
+func (l *loader) refuse(b *binding, at spot) {
+	name := []byte(l.nameOf(at))
 	if b.missing != "" {
 		name = container.AppendField(name, b.missing)
 	}
 	l.Err, l.named = container.In(string(name), b.mismatch), true
 }
 
-func (l *loader) byKind(b *binding, at address, place *container.Place) {
+func (l *loader) byKind(b *binding, at address, depth int) {
 	switch b.kind {
 	case container.Binary:
-		l.binary(b, at, *place)
+		l.binary(b, at, depth)
 	case container.Time:
 		l.time(b, at)
 	case container.Struct:
-		l.fields(b, at, place.Depth+1)
+		l.fields(b, at, depth+1)
 	case container.Array:
 		if b.len == 0 {
 			l.Bytes(1)
 		}
-		l.elements(b.elem, at, b.len, place.Depth+1)
+		l.elements(b.elem, at, b.len, depth+1)
 	case container.Interface, container.Error:
-		l.concrete(b, at, *place)
+		l.concrete(b, at, depth)
 	case container.Pointer, container.Slice, container.NumberSlice, container.Map:
-		l.reference(b, at, place)
+		l.reference(b, at, depth)
 	case container.View:
 		l.view(b, at)
 	case container.Dynamic:

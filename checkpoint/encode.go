@@ -48,6 +48,8 @@ func encode(state any) (*container.Contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	slices.Sort(e.Repeated)
+	e.Repeated = slices.Compact(e.Repeated)
 	contents := e.Contents // a copy, which does not keep the encoder's tables
 	return &contents, contents.Seal()
 }
@@ -121,23 +123,24 @@ func (e *encoder) value(p *plan, at address, depth int) {
 	if cap(e.Values)-start < 64 {
 		e.Values = slices.Grow(e.Values, start+64) // append alone grows too slowly
 	}
-	if scalar := p.kind.Scalar(); scalar != mem.Opaque && depth <= container.MaxDepth {
+	var err error
+	switch scalar := p.kind.Scalar(); {
+	case depth > container.MaxDepth:
+		err = fault.New(fault.ErrLimit, "values nest deeper than %d", container.MaxDepth)
+	case scalar != mem.Opaque:
 		e.Values = appendScalar(e.Values, scalar, p.size, at)
-		return
+	case p.kind == container.String:
+		e.text(*p.text(at))
+	default:
+		err = e.composite(p, at, depth)
 	}
-	err := e.composite(p, at, depth)
 	if err != nil && e.err == nil {
 		e.err, e.offset, e.depth = err, start, depth
 	}
 }
 
 func (e *encoder) composite(p *plan, at address, depth int) error {
-	if depth > container.MaxDepth {
-		return fault.New(fault.ErrLimit, "values nest deeper than %d", container.MaxDepth)
-	}
 	switch p.kind {
-	case container.String:
-		e.text(*p.text(at))
 	case container.Binary:
 		return e.marshal(p, at, depth)
 	case container.Time:
@@ -204,7 +207,7 @@ func (e *encoder) reference(id identity, depth int) error {
 		return fault.New(fault.ErrType, "a cycle cannot be saved: it leads back to %s", container.Describe(e.NameOfObject(object)))
 	}
 	e.number(container.FirstRepeat + object)
-	e.Repeats++
+	e.Repeated = push(e.Repeated, object)
 	return nil
 }
 
@@ -245,23 +248,6 @@ func (e *encoder) contents(id identity, object, depth int) error {
 		}
 	default:
 		return e.entries(p, id.data, depth)
-	}
-	return nil
-}
-
-func (e *encoder) entries(p *plan, m address, depth int) error {
-	keys, values, n := p.copyEntries(m)
-	if n > 0 && p.key.has((*plan).isInterface) {
-		return fault.New(fault.ErrType, "the keys of a %s hold interfaces, which could not be loaded", p.typ)
-	}
-	order, err := keyOrder(p.key, keys, n)
-	if err != nil {
-		return err
-	}
-	e.number(n)
-	for _, i := range order {
-		e.value(p.key, p.key.index(keys, i), depth)
-		e.value(p.elem, p.elem.index(values, i), depth)
 	}
 	return nil
 }

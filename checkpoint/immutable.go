@@ -32,7 +32,7 @@ func isHandle(t reflect.Type) bool {
 
 // replace loads an immutable value, or a pointer to one, without regard to the old one.
 // A pointer stays if its target is equal.
-func (l *loader) replace(b *binding, at address, place container.Place) {
+func (l *loader) replace(b *binding, at address, depth int) {
 	box := b.allocate()
 	old, loaded := b.value(at), b.value(box)
 	store := func() {
@@ -42,27 +42,27 @@ func (l *loader) replace(b *binding, at address, place container.Place) {
 	}
 	switch {
 	case isHandle(b.typ):
-		store = l.intern(old, loaded, place)
+		store = l.intern(old, loaded, spot{l.Offset, depth})
 	case b.typ == reflect.TypeFor[strings.Replacer]():
 		store = func() {
 			old.Set(loaded)
 			b.spendOnce(at)
 		}
 	}
-	l.aside(func() { l.byKind(b, box, &place) }, store)
+	l.aside(func() { l.byKind(b, box, depth) }, store)
 }
 
 // intern returns how to set a unique.Handle to the one that has the value of a loaded one.
-func (l *loader) intern(old, loaded reflect.Value, place container.Place) (store func()) {
+func (l *loader) intern(old, loaded reflect.Value, start spot) (store func()) {
 	makers := slices.Concat(l.listed.makers, standard().makers)
 	i := slices.IndexFunc(makers, func(maker reflect.Value) bool { return maker.Type().Out(0) == old.Type() })
 	if i < 0 {
 		before := old.Interface()
-		l.checks = append(l.checks, func() error {
+		l.checkLater(start, func() error {
 			if loaded.IsZero() || reflect.DeepEqual(before, loaded.Interface()) {
 				return nil
 			}
-			return l.errorAt(place, fault.New(fault.ErrType, "a %s cannot be made by reflection; give Types the function unique.Make for its type", old.Type()))
+			return fault.New(fault.ErrType, "a %s cannot be made by reflection; give Types the function unique.Make for its type", old.Type())
 		})
 	}
 	return func() {

@@ -20,7 +20,7 @@ func (l *loader) heldType(kind container.Kind) (stored int, text []byte) {
 }
 
 // concrete loads an interface. An error of a type that is not known becomes one with its text.
-func (l *loader) concrete(b *binding, at address, place container.Place) {
+func (l *loader) concrete(b *binding, at address, depth int) {
 	stored, text := l.heldType(b.kind)
 	if stored < 0 {
 		l.write(b.value(at).SetZero)
@@ -28,12 +28,12 @@ func (l *loader) concrete(b *binding, at address, place container.Place) {
 	}
 	p, err := l.concretePlan(b.plan, at, stored)
 	if err != nil && b.kind == container.Error && b.plan.kind == container.Error && l.spend(len(text)) {
-		l.Skip(stored, place.Depth+1)
+		l.Skip(stored, depth+1)
 		l.write(func() { b.value(at).Set(reflect.ValueOf(errors.New(string(text)))) })
 		return
 	}
 	l.Check(err)
-	l.hold(b.plan, at, p, func(held *plan, box address) { l.value(l.bind(stored, held), box, place.Depth+1) })
+	l.hold(b.plan, at, p, func(held *plan, box address) { l.value(l.bind(stored, held), box, depth+1) })
 }
 
 // hold has an interface hold a value of a concrete type, which decode loads over a copy of

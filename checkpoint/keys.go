@@ -36,42 +36,61 @@ const maxSortedKeys = 1 << 14
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// keyOrder returns the order in which keys are stored, which depends on them alone.
-// It is an error if two would be the same after a load.
-func keyOrder(p *plan, keys address, n int) ([]int, error) {
-	const indexBits = 36
+// entries appends a map, in an order that depends on its contents alone.
+func (e *encoder) entries(p *plan, m address, depth int) error {
+	keys, values, n := p.copyEntries(m)
+	if n > 0 && p.key.has((*plan).isInterface) {
+		return fault.New(fault.ErrType, "the keys of a %s hold interfaces, which could not be loaded", p.typ)
+	}
+	e.number(n)
+	if n > maxSortedKeys && p.key.isPlain() && p.elem.isPlain() {
+		return e.plainEntries(p, keys, values, n, depth)
+	}
+	order, twins := sortByBytes(n, n > maxSortedKeys, func(buffer []byte, i int) []byte { return appendKey(buffer, p.key, p.key.index(keys, i), true) })
+	for _, i := range twins {
+		if key := p.key.value(p.key.index(keys, i)); key.Equal(key) { // unlike a NaN
+			return fault.New(fault.ErrType, "two of its keys differ only in what is not saved of a %s, so a load would lose one", p.key.name)
+		}
+	}
+	for _, i := range order {
+		e.value(p.key, p.key.index(keys, i), depth)
+		e.value(p.elem, p.elem.index(values, i), depth)
+	}
+	return nil
+}
+
+// sortByBytes orders n things by their bytes, or by the checksums of those first.
+// It also returns some that have the same bytes as another, if there are any.
+func sortByBytes(n int, byChecksum bool, appendBytes func(buffer []byte, i int) []byte) (order, twins []int) {
 	var a, b []byte
+	compare := func(i, j int) int {
+		a, b = appendBytes(a[:0], i), appendBytes(b[:0], j)
+		order := bytes.Compare(a, b)
+		if order == 0 && i != j {
+			twins = append(twins, i)
+		}
+		return order
+	}
+	const indexBits = 36
 	ranked := make([]uint64, n)
 	for i := range ranked {
 		ranked[i] = uint64(i)
-		if n > maxSortedKeys {
-			a = appendKey(a[:0], p, p.index(keys, i), true)
+		if byChecksum {
+			a = appendBytes(a[:0], i)
 			ranked[i] |= uint64(crc32.Checksum(a, castagnoli)) << indexBits
 		}
 	}
 	slices.Sort(ranked)
-	order := make([]int, n)
-	for k, r := range ranked {
-		order[k] = int(r % (1 << indexBits))
-	}
-	twins := false
-	compare := func(i, j int) int {
-		a, b = appendKey(a[:0], p, p.index(keys, i), true), appendKey(b[:0], p, p.index(keys, j), true)
-		if key := p.value(p.index(keys, i)); i != j && bytes.Equal(a, b) && key.Equal(key) { // unlike NaNs
-			twins = true
-		}
-		return bytes.Compare(a, b)
-	}
+	order = make([]int, n)
 	for from, to := 0, 0; from < n; from = to {
-		for to < n && ranked[to]>>indexBits == ranked[from]>>indexBits {
-			to++
+		for ; to < n && ranked[to]>>indexBits == ranked[from]>>indexBits; to++ {
+			order[to] = int(ranked[to] % (1 << indexBits))
 		}
-		slices.SortFunc(order[from:to], compare)
+		if to-from > 1 {
+			slices.SortFunc(order[from:to], compare)
+		}
 	}
-	if twins {
-		return nil, fault.New(fault.ErrType, "two of its keys differ only in what is not saved of a %s, so a load would lose one", p.name)
-	}
-	return order, nil
+	return order, twins
 }
 
 // appendKey appends bytes that sort as the saved parts of a key do. A pointer sorts by

@@ -167,7 +167,7 @@ func (l *loader) loadLeaves() {
 	for _, o := range l.leaves { // a file that is too large is refused before any of it is read
 		if o.piece.Start == nil {
 			l.Check(needed.Spend(o.size()))
-			l.blame(o.place)
+			l.blame(o.start)
 		}
 	}
 	for i := 0; i < len(l.leaves) && l.Err == nil; i++ {
@@ -180,6 +180,6 @@ func (l *loader) loadLeaves() {
 			o.target.data = l.allocate(o, o.references)
 			l.load(o, o.references, private)
 		}
-		l.blame(o.place)
+		l.blame(o.start)
 	}
 }

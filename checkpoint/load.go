@@ -37,7 +37,7 @@ type loader struct {
 
 	// Objects without a place yet.
 	objects []*object // those of the outline that have been reached, by number
-	waiting queue
+	reached []turn    // since the last object had its turn
 	leaves  []*object
 	blocks  map[int]*block
 	placed  []func() // to call when all have theirs
@@ -47,7 +47,7 @@ type loader struct {
 	claims []claim
 
 	// What is left to do, in this order.
-	checks         []func() error
+	checks         []func()
 	arrays         []*array
 	unmarshallings []unmarshalling
 	edits          []edit
@@ -104,7 +104,7 @@ func (l *loader) complete() error {
 	l.placeWaiting()
 	l.placeLeaves()
 	for i := 0; i < len(l.checks) && l.Err == nil; i++ {
-		l.Err = l.checks[i]()
+		l.checks[i]()
 	}
 	if l.Err != nil {
 		return l.Err
@@ -181,14 +181,22 @@ func (l *loader) fieldRules() flat.Rules {
 	return flat.Rules{AllowMissing: l.allowMissing, AllowExtra: l.allowExtra}
 }
 
-// errorAt says which value an error is about.
-func (l *loader) errorAt(place container.Place, err error) error {
-	return container.In(l.NameAt(place.Offset, place.Depth), err)
-}
+// spot is where a value starts, which is enough to find its name.
+type spot struct{ offset, depth int }
+
+func (l *loader) nameOf(s spot) string { return l.NameAt(s.offset, s.depth) }
 
 // blame gives the loader's error the name of a value, unless it has one.
-func (l *loader) blame(place container.Place) {
+func (l *loader) blame(s spot) {
 	if l.Err != nil && !l.named {
-		l.Err, l.named = l.errorAt(place, l.Err), true
+		l.Err, l.named = container.In(l.nameOf(s), l.Err), true
 	}
+}
+
+// checkLater lists a check of a value that needs all objects placed.
+func (l *loader) checkLater(s spot, check func() error) {
+	l.checks = append(l.checks, func() {
+		l.Check(check())
+		l.blame(s)
+	})
 }

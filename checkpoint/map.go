@@ -4,13 +4,13 @@ import (
 	"reflect"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/mem"
 )
 
 // entries loads a map, which ends up with just the stored keys. Values are loaded over
 // those that it has for the same keys.
-func (l *loader) entries(b *binding, m reflect.Value, n, depth int) {
+func (l *loader) entries(b *binding, m reflect.Value, n int, start spot) {
+	depth := start.depth + 1
 	if !l.spend(mem.Mul(n, b.key.size+b.elem.size)) {
 		return
 	}
@@ -18,8 +18,7 @@ func (l *loader) entries(b *binding, m reflect.Value, n, depth int) {
 	keys, values := reflect.SliceAt(b.key.typ, firstKey, n), reflect.SliceAt(b.elem.typ, firstValue, n)
 	needsOld := m.Len() > 0 && (!b.elem.whole || l.allowMissing)
 	if l.allowExtra && n > 1 {
-		place := container.Place{Position: l.Position, Depth: depth}
-		l.checks = append(l.checks, func() error { return l.errorAt(place, checkDistinct(keys)) })
+		l.checkLater(start, func() error { return checkDistinct(keys) })
 	}
 	l.lists++
 	l.aside(func() {

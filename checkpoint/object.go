@@ -14,15 +14,15 @@ import (
 type object struct {
 	*binding // of its references
 	id       int
-	place    container.Place
-	body     container.Position // of its elements or entries
-	record   int                // that has them instead
-	part     *container.Part    // or the slice that does
+	start    spot            // of its first reference
+	record   int             // that has them instead
+	part     *container.Part // or the slice that does
 	// target is its length and capacity, and its memory once it has any. For a map,
 	// the length is that of its entries.
 	target sliceHeader
 
 	// Only an object that waits for its place has these.
+	body            container.Position // of its elements or entries
 	references      []reference
 	preferred       sliceHeader // the best offer so far
 	preferredInList bool
@@ -41,28 +41,32 @@ type reference struct {
 const bookkeeping = 160
 
 // reference loads a pointer, slice or map.
-func (l *loader) reference(b *binding, at address, place *container.Place) {
-	r := reference{at, b.referent(at), l.memory, l.lists > 0}
+func (l *loader) reference(b *binding, at address, depth int) {
+	references := [1]reference{{at, b.referent(at), l.memory, l.lists > 0}}
+	r, start := &references[0], spot{l.Offset, depth}
 	tag, id := l.Reference()
 	switch outlined := l.outline.Of(id); {
 	case tag == container.Nil:
-		l.point(b.plan, &r, sliceHeader{})
+		l.point(b.plan, r, sliceHeader{})
 	case outlined != nil:
 		if tag == container.New {
 			l.Position = outlined.End
 		}
 		l.addReference(l.reach(id, b.plan), r)
 	case tag != container.New:
-		l.Fail(fault.ErrFormat, "it repeats an object, and the manifest counts no repeats")
+		l.Fail(fault.ErrFormat, "it repeats an object that the manifest does not list as repeated")
 	default:
-		o := object{binding: b, id: id, place: *place}
+		o := object{binding: b, id: id, start: start}
 		l.readLength(&o)
 		if !o.mustWait(r.offer) {
-			l.settle(&o, []reference{r})
+			l.settle(&o, references[:])
 			return
 		}
-		l.Position = place.Position
-		l.Skip(b.stored, place.Depth)
+		o.body = l.Position
+		for i := 0; i < o.target.len && b.kind == container.Map; i++ {
+			l.Skip(b.key.stored, depth+1)
+			l.Skip(b.elem.stored, depth+1)
+		}
 		l.addReference(l.wait(new(o), late), r)
 	}
 }
@@ -80,7 +84,7 @@ func (l *loader) readLength(o *object) {
 		spare = l.Spare()
 		o.record, n = l.nextList()
 	}
-	o.target, o.body = sliceHeader{len: n, cap: mem.Add(n, spare)}, l.Position
+	o.target.len, o.target.cap = n, mem.Add(n, spare)
 	if o.size() < 0 || o.target.cap < 0 {
 		l.Fail(fault.ErrLimit, "a slice has a capacity that overflows int")
 	}
@@ -119,7 +123,7 @@ func (l *loader) reach(id int, p *plan) *object {
 		return o
 	}
 	outlined := l.outline[id]
-	o := &object{binding: l.matched(outlined.Type, p), id: id, place: outlined.Place}
+	o := &object{binding: l.matched(outlined.Type, p), id: id, start: spot{outlined.Offset, outlined.Depth}}
 	if id == 0 || o.mismatch != nil {
 		l.Fail(fault.ErrFormat, "it repeats something that is no %s", p.name)
 		return o
@@ -129,7 +133,7 @@ func (l *loader) reach(id int, p *plan) *object {
 	l.Position = outlined.Position
 	l.Reference()
 	l.readLength(o)
-	l.Position = resume
+	o.body, l.Position = l.Position, resume
 	if l.Err != nil {
 		return o
 	}
@@ -149,17 +153,16 @@ func (l *loader) reach(id int, p *plan) *object {
 // describe names an object, or the unmarshalling of which that is the complement.
 func (l *loader) describe(object int) string {
 	if object < 0 {
-		place := l.unmarshallings[^object].place
-		return container.Describe(l.NameAt(place.Offset, place.Depth))
+		return container.Describe(l.nameOf(l.unmarshallings[^object].start))
 	}
 	return container.Describe(l.NameOfObject(object))
 }
 
-func (l *loader) addReference(o *object, r reference) {
+func (l *loader) addReference(o *object, r *reference) {
 	switch {
 	case l.Err != nil:
 	case o.target.data != nil:
-		l.point(o.plan, &r, o.target)
+		l.point(o.plan, r, o.target)
 	case l.spend(bookkeeping):
 		if r.offer.data != nil && (o.preferred.data == nil || r.inList && !o.preferredInList) {
 			o.preferred, o.preferredInList = r.offer, r.inList
@@ -167,7 +170,7 @@ func (l *loader) addReference(o *object, r reference) {
 		if r.memory == private { // a guess, with which a key can be looked up in its map
 			o.refer(r.at, o.preferred)
 		}
-		o.references = append(slices.Grow(o.references, 2-min(len(o.references), 1)), r)
+		o.references = append(slices.Grow(o.references, 2-min(len(o.references), 1)), *r)
 		l.postponed++
 	}
 }
@@ -226,7 +229,7 @@ func (l *loader) load(o *object, references []reference, m memory) {
 	}
 	outer := l.memory
 	l.memory = m
-	switch depth := o.place.Depth + 1; {
+	switch depth := o.start.depth + 1; {
 	case o.part != nil: // its host is loaded
 	case o.kind == container.Pointer:
 		l.value(o.elem, o.target.data, depth)
@@ -235,7 +238,7 @@ func (l *loader) load(o *object, references []reference, m memory) {
 	case o.kind == container.NumberSlice:
 		l.addArray(&array{record: o.record, start: o.target.data, piece: o.piece}, o.binding, o.plan.elem.typ)
 	default:
-		l.entries(o.binding, o.mapAt(o.target.data), o.target.len, depth)
+		l.entries(o.binding, o.mapAt(o.target.data), o.target.len, o.start)
 	}
 	l.memory = outer
 }

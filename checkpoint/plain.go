@@ -64,10 +64,10 @@ func (l *loader) plain(b *binding, at address) {
 
 // convert is plain for a number that is stored as another type, or with another size.
 func (l *loader) convert(b *binding, at address) {
-	place, size := container.Place{Position: l.Position, Depth: container.MaxDepth}, b.recoder.Src.Size
+	start, size := spot{l.Offset, container.MaxDepth}, b.recoder.Src.Size
 	data := l.Bytes(size)[:size]
 	l.Check(b.recoder.Check(data))
-	l.blame(place)
+	l.blame(start)
 	if at != nil {
 		b.recoder.Run(mem.BytesAt(at, b.size), data)
 	}

@@ -121,12 +121,12 @@ func (c compiler) compileByKind(p *plan) {
 		p.kind, p.key, p.elem = container.Map, c.planFor(t.Key()), c.planFor(t.Elem())
 	case reflect.Slice:
 		p.kind, p.elem = container.Slice, c.planFor(t.Elem())
-		if isPlain(t.Elem()) {
+		if fitsRecord(t.Elem()) {
 			p.kind, p.numbers = container.NumberSlice, mem.TypeOf(t.Elem())
 		}
 	case reflect.Array:
 		p.kind, p.len, p.elem = container.Array, t.Len(), c.planFor(t.Elem())
-		if isPlain(t.Elem()) && p.len >= minNumberArray {
+		if fitsRecord(t.Elem()) && p.len >= minNumberArray {
 			p.kind, p.numbers = container.NumberArray, mem.TypeOf(t.Elem())
 		}
 	case reflect.Struct:
@@ -183,12 +183,17 @@ func (p *plan) has(matches func(*plan) bool) bool {
 		slices.ContainsFunc(p.fields, func(f field) bool { return f.has(matches) })
 }
 
+// isPlain reports whether values are just numbers and strings, all saved, and with no record.
+func (p *plan) isPlain() bool {
+	return p.whole && !p.has(func(part *plan) bool { return part.numbers != nil || part.kind == container.Unsupported })
+}
+
 func (p *plan) isInterface() bool { return p.typ.Kind() == reflect.Interface }
 
 func (p *plan) isSlice() bool { return p.typ.Kind() == reflect.Slice }
 
-// isPlain reports whether a record can hold values of a type with nothing lost.
-func isPlain(t reflect.Type) bool {
+// fitsRecord reports whether a record can hold values of a type with nothing lost.
+func fitsRecord(t reflect.Type) bool {
 	_, err := record.CodecFor(mem.TypeOf(t))
 	return err == nil && hasNoRules(t)
 }

@@ -34,21 +34,27 @@ func (l *loader) wait(o *object, rank int) *object {
 	if o.isLeaf() {
 		l.leaves = push(l.leaves, o)
 	} else {
-		heap.Push(&l.waiting, turn{rank, o})
+		l.reached = push(l.reached, turn{rank, o})
 	}
 	return o
 }
 
 // placeWaiting places and loads the objects that hold pointers, which may reach more.
 func (l *loader) placeWaiting() {
-	for len(l.waiting) > 0 && l.Err == nil {
-		o := heap.Pop(&l.waiting).(*object)
+	waiting := queue(l.reached)
+	heap.Init(&waiting)
+	for len(waiting) > 0 && l.Err == nil {
+		o := heap.Pop(&waiting).(*object)
+		l.reached = nil
 		l.Position = o.body
 		if o.piece != nil {
 			l.settleMember(o)
 		} else {
 			l.settle(o, o.references)
 		}
-		l.blame(o.place)
+		l.blame(o.start)
+		for _, t := range l.reached {
+			heap.Push(&waiting, t)
+		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/strided/strided/internal/fault"
-	"github.com/strided/strided/internal/format/container"
 )
 
 // unmarshalling is a call of UnmarshalBinary on a value that the state has.
@@ -14,11 +13,12 @@ type unmarshalling struct {
 	*plan
 	at    address
 	data  []byte
-	place container.Place
+	start spot
 }
 
 // binary unmarshals a new value at once, and puts off an existing one.
-func (l *loader) binary(b *binding, at address, place container.Place) {
+func (l *loader) binary(b *binding, at address, depth int) {
+	start := spot{l.Offset, depth}
 	data := l.Text()
 	switch {
 	case !l.spend(len(data)):
@@ -26,7 +26,7 @@ func (l *loader) binary(b *binding, at address, place container.Place) {
 		l.refused(b.unmarshalNew(at, data))
 	default:
 		l.postponed++
-		l.unmarshallings = append(l.unmarshallings, unmarshalling{b.plan, at, data, place})
+		l.unmarshallings = append(l.unmarshallings, unmarshalling{b.plan, at, data, start})
 	}
 }
 
@@ -51,7 +51,8 @@ func (l *loader) unmarshalExisting() error {
 				restore()
 			}
 			l.refused(err)
-			return l.errorAt(u.place, l.Err)
+			l.blame(u.start)
+			return l.Err
 		}
 		undo = append(undo, restore)
 	}

@@ -32,10 +32,12 @@ func (m *Member) Size() int {
 
 // Former returns the region that it had in the block.
 func (m *Member) Former() Region {
+	r := Region{Size: m.Size()}
 	if m.Saved != nil {
-		return viewAt(uintptr(m.Offset), m.Saved)
+		r = View(m.Saved)
 	}
-	return Region{Start: uintptr(m.Offset), Size: m.Size()}
+	r.Start = uintptr(m.Offset)
+	return r
 }
 
 // HasMemory reports whether it is anywhere now.
@@ -125,7 +127,7 @@ func locate(host, guest *Member) (there mem.Desc, found bool) {
 	was, hostOrigin := host.former()
 	there, guestOrigin := guest.former()
 	offset, now := guestOrigin-hostOrigin, host.present()
-	if _, asItDid := host.base(); !asItDid || !isSolid(&was) {
+	if _, asItDid := host.base(); !asItDid || host.Former().HasGaps() {
 		e, inside := embed(&was, &there, offset)
 		if !inside {
 			return there, false

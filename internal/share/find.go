@@ -26,18 +26,14 @@ type Region struct {
 func Run(start unsafe.Pointer, size int) Region { return Region{Start: uintptr(start), Size: size} }
 
 // View returns the region of a view's elements.
-func View(view *mem.Desc) Region { return viewAt(uintptr(view.Lowest()), view) }
-
-func viewAt(start uintptr, view *mem.Desc) Region {
-	r := Region{start, view.Span(), view}
-	if isSolid(view) {
-		r.view = nil
+func View(view *mem.Desc) Region {
+	low, high := view.Bounds()
+	r := Region{Start: uintptr(view.Origin) + uintptr(low), Size: high - low}
+	if r.Size != view.Bytes() || view.Repeats() {
+		r.view = view
 	}
 	return r
 }
-
-// isSolid reports whether a view's elements take each byte of its span just once.
-func isSolid(view *mem.Desc) bool { return view.Span() == view.Bytes() && !view.Repeats() }
 
 func (r Region) end() uintptr { return r.Start + uintptr(r.Size) }
 

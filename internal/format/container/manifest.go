@@ -48,7 +48,7 @@ type Manifest struct {
 	Pools    int        `cbor:"pools,omitempty"`
 	Excerpts []Excerpt  `cbor:"excerpts,omitempty"` // by rising record
 	Parts    []Part     `cbor:"parts,omitempty"`    // by rising object
-	Repeats  int        `cbor:"repeats,omitempty"`  // the references to earlier objects; not counted in version 1
+	Repeated []int      `cbor:"repeated,omitempty"` // the objects that have several references; not listed in version 1
 	Shared   [][]Member `cbor:"shared,omitempty"`
 	Values   []byte     `cbor:"-"`
 }

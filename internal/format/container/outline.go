@@ -1,6 +1,11 @@
 package container
 
-import "github.com/strided/strided/internal/fault"
+import (
+	"slices"
+
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/mem"
+)
 
 // Object is where an object is stored that is repeated, or that shared memory.
 type Object struct {
@@ -29,21 +34,19 @@ func (o Outline) Of(object int) *Object {
 
 // Outline finds the objects that are not ordinary.
 func (r *Reader) Outline(budget *Budget) (Outline, error) {
-	if r.Version > 1 && r.Repeats == 0 && len(r.Shared) == 0 {
-		return nil, nil
-	}
 	outline, err := r.listObjects(budget)
-	if err != nil {
+	if err != nil || len(outline) == 0 {
 		return nil, err
 	}
 	var open []*Object
 	cursor := r.Start()
-	w := Walker{Cursor: &cursor, Visit: func(v *Value) {
+	w := Walker{Cursor: &cursor}
+	w.Visit = func(v *Value) {
 		for len(open) > 0 && open[len(open)-1].Depth >= v.Depth {
 			open[len(open)-1].End, open = v.Position, open[:len(open)-1]
 		}
 		o := outline.Of(v.Object)
-		if o == nil || v.Repeats {
+		if o == nil || v.Repeats || w.Err != nil {
 			return
 		}
 		o.Place, open = v.Place, append(open, o)
@@ -53,46 +56,62 @@ func (r *Reader) Outline(budget *Budget) (Outline, error) {
 		case NumberSlice:
 			o.Cap = r.Index[v.Record].Len + v.Spare
 		}
-	}}
-	if len(outline) > 0 {
-		w.Walk(0, 0)
 	}
+	w.Walk(0, 0)
 	for _, o := range open {
 		o.End = cursor.Position
+	}
+	if len(outline) > cursor.Objects {
+		cursor.Fail(fault.ErrFormat, "the manifest lists an object that it does not have")
 	}
 	return outline, cursor.Err
 }
 
 // listObjects returns the outline without the places.
-func (r *Reader) listObjects(budget *Budget) (outline Outline, err error) {
-	cursor := r.Start()
-	list := func(object int) *Object {
-		const pointerBytes, objectBytes = 8, 128
-		if missing := object + 1 - len(outline); missing > 0 {
-			cursor.Check(budget.Spend(missing * pointerBytes))
-			outline = append(outline, make(Outline, missing)...)
+func (r *Reader) listObjects(budget *Budget) (Outline, error) {
+	listed := slices.Clone(r.Repeated)
+	if r.Version == 1 {
+		cursor := r.Start()
+		w := Walker{Cursor: &cursor, Visit: func(v *Value) {
+			if v.Repeats {
+				listed = append(listed, v.Object)
+			}
+		}}
+		w.Walk(0, 0)
+		if cursor.Err != nil {
+			return nil, cursor.Err
 		}
-		if outline[object] == nil {
-			cursor.Check(budget.Spend(objectBytes))
-			outline[object] = &Object{Cap: 1}
-		}
-		return outline[object]
 	}
-	w := Walker{Cursor: &cursor, Visit: func(v *Value) {
-		if v.Repeats {
-			list(v.Object)
+	for _, block := range r.Shared {
+		for _, m := range block {
+			if m.Offset < 0 || m.Chunk < 0 {
+				return nil, fault.New(fault.ErrFormat, "a shared block has an impossible member")
+			}
+			listed = append(listed, m.Object)
 		}
-	}}
-	w.Walk(0, 0)
+	}
+	slices.Sort(listed)
+	listed = slices.Compact(listed)
+	if len(listed) == 0 {
+		return nil, nil
+	}
+	last := listed[len(listed)-1]
+	if listed[0] < 0 || last > len(r.Values) { // each takes a byte or more
+		return nil, fault.New(fault.ErrFormat, "the manifest lists an object that it does not have")
+	}
+	const placeBytes, objectBytes = 16, 128
+	if err := budget.Spend(mem.Add(mem.Mul(last, placeBytes), mem.Mul(len(listed), objectBytes))); err != nil {
+		return nil, err
+	}
+	outline, objects := make(Outline, last+1), make([]Object, len(listed))
+	for i, number := range listed {
+		objects[i].Cap = 1
+		outline[number] = &objects[i]
+	}
 	for b, block := range r.Shared {
 		for i, m := range block {
-			if m.Object < 0 || m.Object >= cursor.Objects || m.Offset < 0 || m.Chunk < 0 {
-				cursor.Fail(fault.ErrFormat, "a shared block has an impossible member")
-				break
-			}
-			o := list(m.Object)
-			o.Seats = append(o.Seats, Seat{b, i})
+			outline[m.Object].Seats = append(outline[m.Object].Seats, Seat{b, i})
 		}
 	}
-	return outline, cursor.Finish()
+	return outline, nil
 }
