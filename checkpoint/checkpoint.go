@@ -13,8 +13,8 @@ import (
 // package can save, or a pointer to one. The state must not change meanwhile.
 //
 // On Unix, the save is atomic and durable: on success the new file is on the disk,
-// and after any error or crash, path holds the old or the new file, whole. The
-// file's mode is kept, a symbolic link is followed, and the temporary files of
+// and after any error or crash, path holds the old or the new file, whole. No one
+// gains access to the file, a symbolic link is followed, and the temporary files of
 // killed saves are removed from the folder.
 func Save(path string, state any, opts ...Option) error {
 	contents, err := encode(state)

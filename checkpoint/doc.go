@@ -22,14 +22,17 @@
 // What is nil or a zero view is allocated. Any other view is filled in place, keeps
 // its pitches, and must have the stored extents. Load goes through existing
 // pointers, slices and maps, so whatever aliases the state stays valid; slices,
-// maps and Dynamics take the stored length. An interface is loaded into the concrete
-// value that it already holds, so it must not be nil.
+// maps and Dynamics take the stored length, and slices the stored capacity. Errors
+// and immutable standard types are replaced. An interface is loaded into the value
+// that it holds, or else gets a new one of a type that is built in or listed with
+// [Types]. A number loads into any type that holds every value of the stored one.
 //
 // Afterwards, fields share memory as they did when they were saved: one pointer
 // stays one, and an interior view is a view of its parent again. Where the memory
 // that the state already has rules that out, the error names both fields.
 //
-// Load checks the whole file, types and extents before it changes anything. After
-// an error the state is untouched, short of an I/O failure after that check. Errors
+// Load checks the whole file, types and extents before it changes anything, and
+// undoes the work of unmarshallers if one refuses. So after an error the state is
+// untouched, short of an I/O failure while its arrays are filled. Errors
 // about the file wrap those of package strided, such as [strided.ErrChecksum].
 package checkpoint

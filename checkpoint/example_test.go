@@ -1,6 +1,7 @@
 package checkpoint_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,10 +29,25 @@ func Example() {
 	f, _ := checkpoint.Open(path)
 	defer f.Close()
 	fmt.Println(checkpoint.ReadView[float64](f, "U", strided.Range(1, 3)))
+	var step int
+	fmt.Println(f.Load("Step", &step), step)
 	// Output:
 	// <nil>
 	// <nil> 12 [1 2 3]
 	// [2 3] <nil>
+	// <nil> 12
+}
+
+func ExampleTypes() {
+	type Verlet struct{ Order int }
+	var file bytes.Buffer
+	fmt.Println(checkpoint.Write(&file, map[string]any{"dt": 0.1, "method": &Verlet{2}}))
+
+	var options map[string]any
+	fmt.Println(checkpoint.Read(&file, &options, checkpoint.Types(Verlet{})), options["dt"], options["method"])
+	// Output:
+	// <nil>
+	// <nil> 0.1 &{2}
 }
 
 func ExampleSeries() {

@@ -13,9 +13,6 @@ import (
 	"github.com/strided/strided/internal/mem"
 )
 
-// mapAt returns the map of a plan's type that has an address.
-func (p *plan) mapAt(m address) reflect.Value { return p.value(address(&m)) }
-
 // copyEntries returns a map's keys and values as two lists. Each value has its own copy,
 // since the arrays in it are written later.
 func (p *plan) copyEntries(m address) (keys, values address, n int) {
@@ -48,7 +45,7 @@ func (e *encoder) entries(p *plan, m address, depth int) error {
 	}
 	order, twins := sortByBytes(n, n > maxSortedKeys, func(buffer []byte, i int) []byte { return appendKey(buffer, p.key, p.key.index(keys, i), true) })
 	for _, i := range twins {
-		if key := p.key.value(p.key.index(keys, i)); key.Equal(key) { // unlike a NaN
+		if p.mapAt(m).MapIndex(p.key.value(p.key.index(keys, i))).IsValid() { // unlike one with a NaN
 			return fault.New(fault.ErrType, "two of its keys differ only in what is not saved of a %s, so a load would lose one", p.key.name)
 		}
 	}

@@ -25,7 +25,7 @@ func Zstd() Option { return func(o *options) { o.compress = true } }
 
 // MaxBytes bounds the memory that one load allocates, apart from some tens of MiB
 // of buffers. It is checked before the memory is allocated. The default is the
-// machine's memory.
+// machine's memory, or the limit of the process's cgroup if that is less.
 func MaxBytes(n int64) Option { return func(o *options) { o.maxBytes = n } }
 
 // AllowMissing lets the state have fields that the file lacks. They keep their values.
@@ -35,7 +35,8 @@ func AllowMissing() Option { return func(o *options) { o.allowMissing = true } }
 func AllowExtra() Option { return func(o *options) { o.allowExtra = true } }
 
 // Progress has f told of the bytes that are done, before any compression. It is
-// called often, one call at a time, and last with done equal to total.
+// called often, one call at a time, and last with done equal to total. Of a Series
+// that calls it, it may call only Steps.
 func Progress(f func(done, total int64)) Option { return func(o *options) { o.progress = f } }
 
 // WithContext stops a save or a load when ctx is done, with the file or the state

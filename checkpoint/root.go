@@ -39,8 +39,8 @@ func (l *loader) root(p *plan, at address, o outermost) {
 
 // rootWithin is root for what a stored pointer or interface leads to.
 func (l *loader) rootWithin(p *plan, at address, o outermost) {
-	t, isNil := &l.Types[o.stored], false
-	if t.Kind == container.Pointer {
+	var isNil bool
+	if t := &l.Types[o.stored]; t.Kind == container.Pointer {
 		o.stored, o.object = t.Elem, l.follow()
 		isNil = o.object < 0
 	} else {

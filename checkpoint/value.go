@@ -58,6 +58,9 @@ func (p *plan) region(target sliceHeader) (share.Region, bool) {
 // index returns the address of one of several values that follow each other.
 func (p *plan) index(first address, i int) address { return part(first, i*p.size) }
 
+// mapAt returns the map of a plan's type that has an address.
+func (p *plan) mapAt(m address) reflect.Value { return p.value(address(&m)) }
+
 func (p *plan) view(at address) *mem.Desc { return (*mem.Desc)(at) }
 
 func (p *plan) chunks(at address) *mem.Chunked { return (*mem.Chunked)(at) }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/format/flat"
 	npyfile "github.com/strided/strided/internal/format/npy"
@@ -160,7 +161,7 @@ func (job *conversion) admit(arrays []*item, dropped []string) error {
 
 func (job *conversion) writeNpy(w io.Writer, it *item) error {
 	order, fortran := npyfile.OrderFor(new(it.dense(it.order)))
-	source, err := it.inOrder(order, filepath.Dir(job.Out), job.progress)
+	source, err := it.inOrder(order, atomicfile.Dir(job.Out), job.progress)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/mem"
@@ -28,7 +27,7 @@ func create(path string, force bool, guard func(path string) error, write func(i
 	if err := check(); err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+	if _, err := os.Stat(atomicfile.Dir(path)); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, 0, func(w io.Writer) error {

@@ -23,6 +23,12 @@ func Join(dir, name string) string {
 	return dir + separator + name
 }
 
+// Dir is [filepath.Dir] that leaves .. for the system to follow.
+func Dir(path string) string {
+	dir, _ := filepath.Split(path)
+	return orCurrent(dir)
+}
+
 func orCurrent(dir string) string { return cmp.Or(dir, ".") }
 
 // resolve follows links to a regular file, or to where one can be made.
