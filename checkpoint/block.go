@@ -76,115 +76,49 @@ func (l *loader) seatObject(o *object) {
 	l.seat(o.piece, seats[0], oldSize)
 }
 
-// isHost reports whether a piece comes first in its block, and none of its type ends after it.
-func (p *piece) isHost() bool {
-	own := p.block.stored[0]
-	return p.seat == 0 && !slices.ContainsFunc(p.block.stored, func(m container.Member) bool {
-		return m.Layout == own.Layout && m.Offset+p.block.outline[m.Object].Cap*p.Elem.Size > p.Size()
-	})
-}
-
-// settleMember is settle for an object of a block.
-func (l *loader) settleMember(o *object) {
-	p, b := o.piece, o.piece.block
-	if !p.Fixed {
-		p.Start = l.choose(o, o.references).data
-	}
-	p.memory = shared
-	if !p.Fixed && (b.hosts.IsEmpty() || !b.hosts.Place(&p.Member)) {
-		stretch := b.stretchOf(p)
-		b.hosts = share.Block{}
-		if len(stretch) == 1 {
-			l.settle(o, o.references)
-			p.Start, p.Fixed = o.target.data, true
-			b.hosts.Place(&p.Member)
-			return
-		}
-		l.settleStretch(stretch)
-	}
-	if l.Err != nil {
-		return
-	}
-	p.Fixed, o.target.data = true, p.Start
-	l.take(claim{region: share.Run(p.Start, p.Size()), object: o.id, piece: p})
-	l.load(o, o.references, shared)
-}
-
-// stretchOf returns a piece with those that have been reached and carry its memory on,
-// as windows on a slice do.
-func (b *block) stretchOf(p *piece) (stretch []*piece) {
-	end := 0
-	for seat := min(b.swept, p.seat); seat < len(b.pieces); seat++ {
-		next := b.pieces[seat]
-		if next == nil {
-			continue
-		}
-		if next.Offset >= end && seat > p.seat {
-			break
-		}
-		if next.Offset >= end {
-			stretch, b.swept = stretch[:0], seat
-		}
-		if next.Offset+next.Size() > end || next == p {
-			stretch, end = append(stretch, next), max(end, next.Offset+next.Size())
-		}
-	}
-	return stretch
-}
-
-// settleStretch places pieces together, and makes them the hosts of their block.
-func (l *loader) settleStretch(stretch []*piece) {
-	b := stretch[0].block
-	for _, p := range stretch {
-		if o := p.owner; o != nil && !p.Fixed {
-			p.Start = l.choose(o, o.references).data
-		}
-	}
-	if slab := l.arrange(stretch); slab != nil {
-		b.slabs = append(b.slabs, slab)
-		b.hosts.Place(&slab.Member)
-	}
-	for _, p := range stretch {
-		p.Fixed = true
-		b.hosts.Place(&p.Member)
-	}
-}
-
-// arrange makes pieces overlap as they did: in their own memory if that allows it, or else,
-// unless one of them is fixed, in a new slab, which it returns.
-func (l *loader) arrange(pieces []*piece) *piece {
+// arrange makes two or more pieces overlap as they did: in their own memory if that allows
+// it, or else, unless one of them is fixed, in a new slab, which it returns.
+func (l *loader) arrange(pieces []*piece) (slab *piece) {
 	members := make([]*share.Member, len(pieces))
 	for i, p := range pieces {
 		members[i] = &p.Member
-		other := pieces[max(1-i, 0)]
-		if p.changed && (p.lost || other.Elem.Go != p.Elem.Go) || pieces[0].changed && pieces[0].Elem.Go != p.Elem.Go {
-			l.conflict(pieces[0].object, pieces[max(i, 1)].object, "shared memory when they were saved, but one of them is laid out differently in this program or on this machine")
+		if i > 0 && !p.isMeasuredLike(pieces[0]) {
+			l.conflict(pieces[0].object, p.object, "shared memory when they were saved, but one of them is laid out differently in this program or on this machine")
 			return nil
 		}
 	}
 	first, misfit := share.Arrange(members)
-	var slab *piece
 	if misfit != nil && !first.Fixed {
-		slab = &piece{Member: *share.Slab(members), object: pieces[0].object, block: pieces[0].block}
-		if !l.spend(slab.Size()) || !l.justify() {
-			return nil
-		}
-		slab.Allocate()
-		_, misfit = share.Arrange(append(members, &slab.Member))
-		for _, p := range pieces {
-			if o := p.owner; o != nil && misfit == nil {
-				l.inherit(o, o.references, p.Start)
-			}
-		}
+		slab, misfit = l.moveToSlab(pieces, members)
 	}
 	if misfit != nil {
-		a, b := slices.Index(members, first), slices.Index(members, misfit)
-		if a == b {
-			b = max(1-a, 0)
-		}
+		a := slices.Index(members, first)
+		b := slices.IndexFunc(members, func(m *share.Member) bool { return m != first && (m == misfit || misfit == first) })
 		l.conflict(pieces[a].object, pieces[b].object, "shared memory when they were saved, and the memory that the state has does not allow that; make them nil, or share it in the same way")
 	}
 	return slab
+}
+
+// isMeasuredLike reports whether the offsets of two pieces can be compared.
+func (p *piece) isMeasuredLike(other *piece) bool {
+	return !p.changed && !other.changed || !p.lost && !other.lost && p.Elem.Go == other.Elem.Go
+}
+
+func (l *loader) moveToSlab(pieces []*piece, members []*share.Member) (slab *piece, misfit *share.Member) {
+	slab = &piece{Member: *share.Slab(members), object: pieces[0].object}
+	if !l.spend(slab.Size()) || !l.justify() {
+		return nil, nil
+	}
+	slab.Allocate()
+	if _, misfit := share.Arrange(append(members, &slab.Member)); misfit != nil {
+		return nil, misfit
+	}
+	for _, p := range pieces {
+		if p.owner != nil {
+			l.inherit(p.owner, p.owner.references, p.Start)
+		}
+	}
+	return slab, nil
 }
 
 func (l *loader) conflict(a, b int, why string) {

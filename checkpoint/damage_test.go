@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -123,8 +125,8 @@ func TestForgedManifests(t *testing.T) {
 		state    any
 		want     error
 	}{
-		"deep nesting":     {container.Manifest{Types: []container.Type{{Kind: container.Slice}}, Values: bytes.Repeat([]byte{1, 1}, 20000)}, new(chain), strided.ErrLimit},
-		"a long slice":     {container.Manifest{Types: []container.Type{{Kind: container.Slice}}, Values: binary.AppendUvarint([]byte{1}, 1<<40)}, new(chain), strided.ErrFormat},
+		"deep nesting":     {container.Manifest{Types: []container.Type{{Kind: container.Slice}}, Values: bytes.Repeat([]byte{1, 0, 1}, 20000)}, new(chain), strided.ErrLimit},
+		"a long slice":     {container.Manifest{Types: []container.Type{{Kind: container.Slice}}, Values: binary.AppendUvarint([]byte{1, 0}, 1<<40)}, new(chain), strided.ErrFormat},
 		"a struct in self": {container.Manifest{Types: []container.Type{{Kind: container.Struct, Fields: []container.Field{{Name: "A"}}}}}, new(struct{}), strided.ErrLimit},
 		"a long array":     {container.Manifest{Types: []container.Type{{Kind: container.Struct, Fields: []container.Field{{Name: "A", Type: 1}}}, {Kind: container.Array, Len: 1 << 30, Elem: 2}, {Kind: container.Struct}}}, new(struct{}), strided.ErrFormat},
 		"many records":     {container.Manifest{Types: []container.Type{integer}, Records: 1 << 25}, new(int), strided.ErrFormat},
@@ -138,6 +140,36 @@ func TestForgedManifests(t *testing.T) {
 		}), uint64(16<<20), name)
 		_, err := checkpoint.Open(path)
 		require.ErrorIs(t, err, c.want, name)
+	}
+}
+
+func TestForgedSharing(t *testing.T) {
+	type state struct {
+		Words, Some []string
+		Numbers     []uintptr
+		Again       []string
+	}
+	words := make([]string, 40)
+	file := encoded(t, state{words, words[1:], make([]uintptr, 2), words})
+	for name, change := range map[string]func(m *container.Manifest){
+		"a repeat that is not listed": func(m *container.Manifest) { m.Repeated, m.Shared, m.Parts = nil, nil, nil },
+		"an object too many":          func(m *container.Manifest) { m.Repeated = append(m.Repeated, 9) },
+		"a part that shares nothing":  func(m *container.Manifest) { m.Shared = nil },
+		"a part of itself":            func(m *container.Manifest) { m.Parts[0].Host = m.Parts[0].Object },
+		"a negative offset":           func(m *container.Manifest) { m.Shared[0][1].Offset = -1 },
+		"a vast offset":               func(m *container.Manifest) { m.Shared[0][1].Offset = math.MaxInt - 9 },
+		"strings out of step":         func(m *container.Manifest) { m.Shared[0][1].Offset /= 2 },
+		"numbers over strings": func(m *container.Manifest) {
+			layout := fmt.Appendf(nil, "%d %d", mem.TypeFor[uintptr]().Number, mem.TypeFor[uintptr]().Size)
+			m.Shared[0] = append(m.Shared[0], container.Member{Object: 3, Layout: crc32.ChecksumIEEE(layout)})
+		},
+	} {
+		arrays := model.Must(container.Open(bytes.NewReader(file), int64(len(file)), &container.Budget{Max: 1 << 20}))
+		change(&arrays.Manifest)
+		var loaded state
+		err := checkpoint.Read(bytes.NewReader(forge(t, arrays.Manifest, arrays)), &loaded)
+		require.True(t, errors.Is(err, strided.ErrFormat) || errors.Is(err, strided.ErrExtents), "%s: %v", name, err)
+		assert.Zero(t, loaded, name)
 	}
 }
 

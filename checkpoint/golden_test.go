@@ -110,3 +110,13 @@ func TestGoldenFilesOfEveryKind(t *testing.T) {
 		}
 	}
 }
+
+// The file has 66 views of the numbers up to 131. View i is i and 131 - i, so none overlap.
+func TestViewsThatVersion1TookForShared(t *testing.T) {
+	loaded := make([]grid, 66)
+	for i := range loaded {
+		loaded[i] = counting(right, 2)
+	}
+	require.NoError(t, checkpoint.Load("testdata/v1/nested.ckpt", &loaded))
+	assert.Equal(t, []float64{7, 124}, model.List(loaded[7]))
+}

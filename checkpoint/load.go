@@ -22,8 +22,8 @@ type loader struct {
 	outline  container.Outline
 	budget   *container.Budget
 	meter    *container.Meter
-	partial  bool // just one entry is loaded, so the rest is not verified
-	verified int64
+	partial  bool  // just one entry is loaded, so the rest is not verified
+	verified int64 // the bytes that justify has had verified
 
 	bindings  map[bindingKey]*binding
 	concretes map[int]*plan // by stored type

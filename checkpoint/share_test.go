@@ -286,3 +286,29 @@ func TestManyColumnsShareNothing(t *testing.T) {
 	assert.Equal(t, []float64{99, 98}, matrix.Row(0)[:2])
 	assert.Less(t, model.Allocated(func() { require.NoError(t, transfer(t, columns, new([]grid))) }), uint64(2<<20))
 }
+
+func TestWindowsWithPointersStayInPlace(t *testing.T) {
+	windows := func(seed uint64, shift int) [2][]cell {
+		cells := make([]cell, 4)
+		for i := range cells {
+			cells[i] = cell{Random: rand.NewPCG(seed, uint64(i)), Scratch: []int{i}}
+		}
+		return [2][]cell{cells[:3:3], cells[shift : shift+2 : shift+2]}
+	}
+	for _, shift := range []int{2, 1} {
+		loaded := windows(1, shift)
+		first := &loaded[0][0]
+		require.NoError(t, transfer(t, windows(2, 2), &loaded, checkpoint.Types(rand.PCG{})))
+		assert.Equal(t, encoded(t, windows(2, 2)), encoded(t, loaded))
+		assert.Equal(t, shift == 2, first == &loaded[0][0], "only windows that lie as the saved ones can stay")
+		assert.Equal(t, []int{1}, loaded[0][1].Scratch)
+	}
+}
+
+func TestTheDeepestStateLoads(t *testing.T) {
+	deepest := list(5000)
+	require.Error(t, sizeError(list(5001)))
+	var loaded **node
+	require.NoError(t, transfer(t, deepest, &loaded))
+	assert.Equal(t, 4999, (*loaded).Value)
+}

@@ -1,0 +1,131 @@
+package checkpoint
+
+import (
+	"github.com/strided/strided/internal/fault"
+	"github.com/strided/strided/internal/format/container"
+	"github.com/strided/strided/internal/format/flat"
+)
+
+// reference is a pointer, slice or map that is to lead to an object.
+type reference struct {
+	at     address
+	offer  sliceHeader // what it leads to now
+	memory memory
+	inList bool
+}
+
+// reference loads a pointer, slice or map.
+func (l *loader) reference(b *binding, at address, depth int) {
+	references := [1]reference{{at, b.referent(at), l.memory, l.lists > 0}}
+	r, start := &references[0], spot{l.Offset, depth}
+	tag, id := l.Reference()
+	switch outlined := l.outline.Of(id); {
+	case tag == container.Nil:
+		l.point(b.plan, r, sliceHeader{})
+	case outlined != nil:
+		if tag == container.New {
+			l.Position = outlined.End
+		}
+		l.addReference(l.reach(id, b.plan), r)
+	case tag != container.New:
+		l.Fail(fault.ErrFormat, "it repeats an object that the manifest does not list as repeated")
+	default:
+		o := object{binding: b, id: id, start: start}
+		l.readLength(&o)
+		if !o.mustWait(r.offer) {
+			l.settle(&o, references[:])
+			return
+		}
+		l.addReference(l.putOff(new(o)), r)
+	}
+}
+
+// putOff has an ordinary object wait, and passes over what it holds.
+func (l *loader) putOff(o *object) *object {
+	o.body = l.Position
+	for i := 0; i < o.target.len && o.kind == container.Map; i++ {
+		l.Skip(o.key.stored, o.start.depth+1)
+		l.Skip(o.elem.stored, o.start.depth+1)
+	}
+	return l.wait(o, late)
+}
+
+// mustWait reports whether an ordinary object cannot be placed at once. Keys that are pointers
+// must lead somewhere to be looked up, and large arrays are allocated once their total is known.
+func (o *object) mustWait(offer sliceHeader) bool {
+	if o.kind == container.Map {
+		return offer.data != nil && o.plan.key.refers
+	}
+	return o.kind == container.NumberSlice && o.size() > flat.BlockBytes
+}
+
+// reach returns an object of the outline, which starts to wait if this is its first reference.
+func (l *loader) reach(id int, p *plan) *object {
+	if o := l.objects[id]; o != nil {
+		if o.plan != p {
+			l.Fail(fault.ErrType, "it was saved as the same as %s, which has another type now", l.describe(id))
+		}
+		return o
+	}
+	outlined := l.outline[id]
+	o := &object{binding: l.matched(outlined.Type, p), id: id, start: spot{outlined.Offset, outlined.Depth}}
+	if id == 0 || o.mismatch != nil {
+		l.Fail(fault.ErrFormat, "it repeats something that is no %s", p.name)
+		return o
+	}
+	o.references = make([]reference, 0, 2)
+	l.objects[id] = o
+	resume := l.Position
+	l.Position = outlined.Position
+	l.Reference()
+	l.readLength(o)
+	o.body, l.Position = l.Position, resume
+	if l.Err != nil {
+		return o
+	}
+	if o.part != nil {
+		l.reach(o.part.Host, p)
+	}
+	l.seatObject(o)
+	if o.piece != nil && !o.piece.isHost() {
+		return l.wait(o, late+o.piece.seat)
+	}
+	if o.kind == container.Map && o.plan.key.refers {
+		return l.wait(o, late)
+	}
+	return l.wait(o, late-outlined.End.Offset)
+}
+
+// addReference has a reference lead to an object, now or once that has its place.
+func (l *loader) addReference(o *object, r *reference) {
+	switch {
+	case l.Err != nil:
+	case o.target.data != nil:
+		l.point(o.plan, r, o.target)
+	case l.spend(bookkeeping):
+		if r.offer.data != nil && (o.preferred.data == nil || r.inList && !o.preferredInList) {
+			o.preferred, o.preferredInList = r.offer, r.inList
+		}
+		if r.memory == private { // a guess, with which a key can be looked up in its map
+			o.refer(r.at, o.preferred)
+		}
+		o.references = append(o.references, *r)
+		l.postponed++
+	}
+}
+
+// point makes a reference lead to a target.
+func (l *loader) point(p *plan, r *reference, target sliceHeader) {
+	if l.Version == 1 && r.offer.data == target.data && r.offer.len == target.len {
+		target.cap = r.offer.cap // none was stored
+	}
+	if r.memory == private {
+		p.refer(r.at, target)
+	} else if r.memory == shared || r.offer != target {
+		l.pointLater(p, r.at, target)
+	}
+}
+
+func (l *loader) pointLater(p *plan, at address, target sliceHeader) {
+	l.later(func() { p.refer(at, target) })
+}
