@@ -70,7 +70,15 @@ func TestRow(t *testing.T) {
 	model.PanicsWith(t, func() { strided.New[int](right).Row() }, "rank 0")
 }
 
+// needInlining skips a test that counts on views staying on the stack.
+func needInlining(t *testing.T) {
+	if testing.CoverMode() != "" {
+		t.Skip("coverage counters make the methods that return views too large to inline")
+	}
+}
+
 func TestNoAllocation(t *testing.T) {
+	needInlining(t)
 	a, b, c := model.Counting[float64](right, 4, 4), model.Counting[float64](left, 4, 4), strided.New[float64](right, 4, 4)
 	for name, f := range map[string]func(){
 		"At and Set": func() { c.Set(a.At(1, 2)+*b.Ptr(2, 1)+a.Row(1)[0], 0, 0) },

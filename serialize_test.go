@@ -330,6 +330,7 @@ func TestStreamingNeedsLittleMemory(t *testing.T) {
 }
 
 func TestSmallViewsCodeWithoutAllocation(t *testing.T) {
+	needInlining(t)
 	grid, buffer := model.Counting[float64](right, 5, 5), make([]byte, 0, 256)
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
 		message := model.Must(grid.Slice(strided.Range(0, 3), strided.Range(0, 3)).AppendBinary(buffer))
