@@ -4,46 +4,37 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync"
 )
 
 // background runs one task at a time, and keeps its result for whoever waits next.
 type background struct {
-	mu     sync.Mutex
 	result chan error // nil if there is none to wait for
 }
 
 // start must follow a wait. The task's error, or one for its panic, goes through explain.
 func (b *background) start(task func() error, explain func(error) error) {
 	result := make(chan error, 1)
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	b.result = result
 	go func() {
-		returned := false
+		err := errors.New("runtime.Goexit was called") // unless the task returns or panics
 		defer func() {
-			if !returned {
-				result <- explain(interruption(recover()))
+			if value := recover(); value != nil {
+				err = panicError(value)
 			}
+			result <- explain(err)
 		}()
-		result <- explain(task())
-		returned = true
+		err = task()
 	}()
 }
 
-func interruption(recovered any) error {
-	switch value := recovered.(type) {
-	case nil:
-		return errors.New("runtime.Goexit was called")
-	case error:
-		return fmt.Errorf("panic: %w\n\n%s", value, debug.Stack())
+func panicError(value any) error {
+	if err, ok := value.(error); ok {
+		return fmt.Errorf("panic: %w\n\n%s", err, debug.Stack())
 	}
-	return fmt.Errorf("panic: %v\n\n%s", recovered, debug.Stack())
+	return fmt.Errorf("panic: %v\n\n%s", value, debug.Stack())
 }
 
 func (b *background) wait() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if b.result == nil {
 		return nil
 	}

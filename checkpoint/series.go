@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/fault"
@@ -24,14 +23,15 @@ import (
 //
 // Programs that only read a series use [Steps] and [OpenStep].
 type Series struct {
-	options    *options
-	unlock     func() error
-	closed     atomic.Bool
+	options *options
+	unlock  func() error
+	reentry reentry
+
+	mu         sync.Mutex
+	closed     bool
 	background background
-	reentry    reentry
 
 	// These belong to the background save if there is one, and else to the holder of mu.
-	mu       sync.Mutex
 	folder   folder
 	snapshot container.Snapshot
 }
@@ -67,7 +67,7 @@ func openSeries(dir string, keep int, o *options) (*Series, error) {
 
 func (s *Series) describe(task string, err error) error { return describe(task, s.folder.dir, err) }
 
-// alone runs f while no other method runs, but for Steps.
+// alone runs f while no other method runs.
 func (s *Series) alone(f func() error) error {
 	if s.reentry.inside() {
 		return s.describe("series", errReentry)
@@ -77,18 +77,13 @@ func (s *Series) alone(f func() error) error {
 	return f()
 }
 
-// ready waits for a background save, and fails if that did or the series is closed.
-func (s *Series) ready() error {
-	if s.closed.Load() {
-		return s.describe("series", fs.ErrClosed)
-	}
-	return s.background.wait()
-}
-
-// do runs f alone, once the series is ready.
+// do runs f alone, after any background save, unless that failed or the series is closed.
 func (s *Series) do(f func() error) error {
 	return s.alone(func() error {
-		if err := s.ready(); err != nil {
+		if s.closed {
+			return s.describe("series", fs.ErrClosed)
+		}
+		if err := s.background.wait(); err != nil {
 			return err
 		}
 		return f()
@@ -96,13 +91,15 @@ func (s *Series) do(f func() error) error {
 }
 
 // Steps returns the steps that have a file, in rising order. It verifies none.
-func (s *Series) Steps() ([]int, error) {
-	if !s.reentry.inside() {
-		if err := s.ready(); err != nil {
-			return nil, err
-		}
+func (s *Series) Steps() (steps []int, err error) {
+	if s.reentry.inside() {
+		return Steps(s.folder.dir)
 	}
-	return Steps(s.folder.dir)
+	err = s.do(func() error {
+		steps, err = Steps(s.folder.dir)
+		return err
+	})
+	return steps, err
 }
 
 // Save saves state as a step, as the function [Save] does, and then prunes. It is
@@ -186,6 +183,7 @@ func (s *Series) latest(state any) (int, error) {
 	for _, step := range slices.Backward(s.folder.steps) {
 		err := s.load(step, state)
 		if err == nil {
+			delete(s.folder.damaged, step) // someone may have restored it
 			return step, nil
 		}
 		if !fault.IsDamage(err) {
@@ -221,11 +219,11 @@ func (s *Series) Rewind(step int) error {
 // Closing again does nothing.
 func (s *Series) Close() error {
 	return s.alone(func() error {
-		if s.closed.Load() {
+		if s.closed {
 			return nil
 		}
+		s.closed = true
 		err := s.background.wait()
-		s.closed.Store(true)
 		s.snapshot.Release()
 		if s.folder.unpruned {
 			s.folder.prune()

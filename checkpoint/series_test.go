@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -263,6 +264,55 @@ func TestReadersOfARunningSeries(t *testing.T) {
 	}
 	_, err := checkpoint.Steps(filepath.Join(dir, "none"))
 	require.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestStepsWaitsForASave(t *testing.T) {
+	s, dir := seriesOf(t, 1, 1)
+	disk, _ := useFaultyDisk(t, dir)
+	listed := make(chan []int, 1)
+	disk.hook = func(operation string) error {
+		if operation == "remove" { // both steps are on the disk
+			go func() { listed <- model.Must(s.Steps()) }()
+			time.Sleep(20 * time.Millisecond)
+		}
+		return nil
+	}
+	require.NoError(t, s.Save(2, newPair(2, 4)))
+	assert.Equal(t, []int{2}, <-listed)
+}
+
+// overtakenDisk has a series move on during its first listing, which sees neither the
+// step that comes nor the one that goes.
+type overtakenDisk struct {
+	atomicfile.FileSystem
+	overtaken bool
+}
+
+func (d *overtakenDisk) List(dir string) ([]string, error) {
+	if d.overtaken {
+		return d.FileSystem.List(dir)
+	}
+	d.overtaken = true
+	return []string{".lock"}, nil
+}
+
+func TestListingThatASaveOvertakes(t *testing.T) {
+	_, dir := seriesOf(t, 1, 1)
+	disk := &overtakenDisk{FileSystem: atomicfile.Disk}
+	atomicfile.Disk = disk
+	defer func() { atomicfile.Disk = disk.FileSystem }()
+	assert.Equal(t, []int{1}, model.Must(checkpoint.Steps(dir)))
+	assert.Empty(t, model.Must(checkpoint.Steps(t.TempDir())))
+}
+
+func TestStepThatIsRestoredCountsAgain(t *testing.T) {
+	captureLog(t)
+	s, dir := seriesOf(t, 2, 1, 2)
+	damage(t, dir, 2)
+	require.Equal(t, 1, latest(t, s))
+	require.NoError(t, checkpoint.Save(filepath.Join(dir, container.StepName(2)), newPair(2, 4)))
+	require.Equal(t, 2, latest(t, s))
+	require.ErrorContains(t, s.Save(1, newPair(1, 4)), "reached step 2")
 }
 
 func TestSeriesAlwaysHasAGoodCheckpoint(t *testing.T) {

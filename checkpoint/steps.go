@@ -11,11 +11,16 @@ import (
 // It takes no lock and writes nothing, so the series may be running, and may prune a
 // step before the caller opens it.
 func Steps(dir string) ([]int, error) {
-	names, err := atomicfile.Disk.List(cmp.Or(dir, "."))
-	if err != nil {
-		return nil, describe("list", dir, err)
+	const tries = 8 // since a listing may miss both the step that a save adds and the one that it prunes
+	for try := 1; ; try++ {
+		names, err := atomicfile.Disk.List(cmp.Or(dir, "."))
+		if err != nil {
+			return nil, describe("list", dir, err)
+		}
+		if steps := container.Steps(names); len(steps) > 0 || try == tries {
+			return steps, nil
+		}
 	}
-	return container.Steps(names), nil
 }
 
 // OpenStep opens one step of the [Series] in dir, as [Open] does. It takes no lock and

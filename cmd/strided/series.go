@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/strided/strided/checkpoint"
 	"github.com/strided/strided/internal/atomicfile"
 	"github.com/strided/strided/internal/format/container"
 )
@@ -27,11 +28,10 @@ func newestStep(steps []int) []int { return steps[len(steps)-1:] }
 func visitSteps(dir string, choose stepChoice, visit func(step int, file string) error) (failures []error) {
 	const attempts = 100
 	for range attempts {
-		names, err := atomicfile.Disk.List(dir)
+		steps, err := checkpoint.Steps(dir)
 		if err != nil {
 			return []error{err}
 		}
-		steps := container.Steps(names)
 		if len(steps) == 0 {
 			return []error{failed(dir, errors.New("the folder holds no checkpoints of a series"))}
 		}
