@@ -53,7 +53,8 @@ func (convert *convertCommand) Run(c *console) error {
 	defer d.Close()
 	job := conversion{convertCommand: convert, dataset: d, progress: c.progress("converting", 0)}
 	err = create(convert.Out, convert.Force, mustNotExist, func(w io.Writer) error { return failed(convert.In, job.write(w)) })
-	if job.progress.finish(); err == nil {
+	job.progress.finish()
+	if err == nil {
 		for _, note := range job.notes {
 			c.remark("%s", note)
 		}
@@ -122,10 +123,16 @@ func (job *conversion) arrays(numpy bool) (arrays []*item, err error) {
 	for _, loss := range dropped {
 		job.notes = append(job.notes, "left out "+loss)
 	}
-	if r := job.checkpoint; r != nil && len(arrays) > 1 && (len(r.Shared) > 0 || len(r.Excerpts) > 0 || slices.ContainsFunc(arrays, func(it *item) bool { return it.sameAs != "" })) {
+	if len(arrays) > 1 && job.sharesMemory(arrays) {
 		job.notes = append(job.notes, "arrays that shared memory become separate copies")
 	}
 	return arrays, nil
+}
+
+func (job *conversion) sharesMemory(arrays []*item) bool {
+	isRepeat := func(it *item) bool { return it.sameAs != "" }
+	r := job.checkpoint
+	return r != nil && (len(r.Shared) > 0 || len(r.Excerpts) > 0 || slices.ContainsFunc(arrays, isRepeat))
 }
 
 // lossOf says why no target can hold all of an item, or returns nothing.
