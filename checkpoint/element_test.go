@@ -229,17 +229,31 @@ func TestLocksInElementsAreLeftAlone(t *testing.T) {
 	assert.True(t, built)
 }
 
-func TestElementsThatCannotBeSaved(t *testing.T) {
+func TestElementsOfWhichNothingIsSaved(t *testing.T) {
 	type nothing struct {
 		Cache int `checkpoint:"-"`
 	}
+	locks := strided.New[sync.Mutex](left, 3, 40).Flip(0)
+	locks.Ptr(1, 1).Lock()
+	var fresh *strided.View[sync.Mutex]
+	require.NoError(t, transfer(t, locks, &fresh))
+	assert.True(t, fresh.Ptr(1, 1).TryLock())
+	assert.Equal(t, []int{3, 40}, fresh.Extents())
+
+	kept := viewOf([2]nothing{{5}})
+	require.NoError(t, transfer(t, viewOf([2]nothing{{7}}), kept))
+	assert.Equal(t, [2]nothing{{5}}, kept.At(0))
+	assert.Equal(t, encoded(t, viewOf(nothing{1})), encoded(t, viewOf(nothing{2})))
+}
+
+func TestElementsThatCannotBeSaved(t *testing.T) {
 	type twice struct {
 		A int
 		B int `checkpoint:"A"`
 	}
 	type tree []tree
 	for want, states := range map[string][]any{
-		"no part of them holds data": {viewOf(nothing{}), strided.New[sync.Mutex](right, 1), viewOf([2]nothing{})},
+		"no part of them holds data": {viewOf(struct{ _ int }{})},
 		`two fields named "A"`:       {viewOf(twice{})},
 		"only bool, numbers":         {viewOf(struct{ Name string }{}), viewOf(struct{ T tree }{})},
 	} {

@@ -65,6 +65,11 @@ func NewRecoder(dst, src *mem.Type, rules Rules) (*Recoder, error) {
 	return r, nil
 }
 
+// Zeroing returns a Recoder that reads nothing, and writes zeros.
+func Zeroing(dst, src *mem.Type) *Recoder {
+	return &Recoder{Dst: dst, Src: src, steps: []step{{action: zero, dstSize: dst.Size}}, writesAll: true}
+}
+
 // touched returns how many bytes of an element the steps write and read.
 func touched(steps []step) (written, read int) {
 	for _, s := range steps {

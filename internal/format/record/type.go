@@ -43,11 +43,11 @@ func (c *Codec) init(elem *mem.Type) (err error) {
 	if !isNumeric(elem) {
 		return errors.New("only bool, numbers, and arrays and structs of those can")
 	}
-	if !holdsData(elem) {
-		return errors.New("no part of them holds data to store")
-	}
 	if elem.Size > MaxElemBytes {
 		return fmt.Errorf("they are larger than %d bytes", MaxElemBytes)
+	}
+	if !holdsData(elem) {
+		return c.initBlank(elem)
 	}
 	c.descriptor = appendType(nil, elem)
 	if c.Stored, err = parseType(c.descriptor); err != nil {
@@ -58,6 +58,19 @@ func (c *Codec) init(elem *mem.Type) (err error) {
 	}
 	c.unpack, err = flat.NewRecoder(elem, c.Stored, flat.Rules{})
 	return err
+}
+
+// initBlank is init for elements whose data a checkpoint skips, such as locks. Each is stored
+// as a zero byte, since a record has no elements without size.
+func (c *Codec) initBlank(elem *mem.Type) error {
+	if elem.Go == nil || !holdsData(mem.TypeOf(elem.Go)) {
+		return errors.New("no part of them holds data to store")
+	}
+	c.Stored = &mem.Type{Kind: mem.Struct, Align: 1}
+	c.Stored.Append("_", mem.Scalar(mem.Uint8))
+	c.descriptor = appendType(nil, c.Stored)
+	c.Pack, c.unpack = flat.Zeroing(c.Stored, elem), &flat.Recoder{Dst: elem, Src: c.Stored}
+	return nil
 }
 
 // isNumeric reports whether all the parts that t lists are made of numbers.
