@@ -137,8 +137,14 @@ func (l *loader) payload(arrays []*array) (bytes int64) {
 	return bytes
 }
 
-// fillArrays reads the arrays that are not private.
+// fillArrays reads the arrays that are not private. From here on the state changes.
 func (l *loader) fillArrays() error {
+	l.meter.Context = nil
+	for _, a := range l.arrays {
+		if a.regrowth != nil { // first, since others may lie in what it clears
+			a.regrowth.Cut()
+		}
+	}
 	for _, m := range []memory{live, shared} {
 		arrays := slices.DeleteFunc(slices.Clone(l.arrays), func(a *array) bool { return a.memory != m })
 		err := l.read(arrays, m == shared, func(a *array) container.Target { return container.Target{Array: l.target(a), Write: true} })

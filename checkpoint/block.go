@@ -105,12 +105,17 @@ func (p *piece) isMeasuredLike(other *piece) bool {
 }
 
 func (l *loader) moveToSlab(pieces []*piece, members []*share.Member) (slab *piece, misfit *share.Member) {
-	slab = &piece{Member: *share.Slab(members), object: pieces[0].object}
-	if !l.spend(slab.Size()) || !l.justify() {
-		return nil, nil
+	for _, host := range share.Slabs(members) {
+		if !l.spend(host.Footprint()) || !l.justify() {
+			return nil, nil
+		}
+		slab = &piece{Member: *host, object: pieces[0].object}
+		slab.Allocate()
+		if _, misfit = share.Arrange(append(members, &slab.Member)); misfit == nil {
+			break
+		}
 	}
-	slab.Allocate()
-	if _, misfit := share.Arrange(append(members, &slab.Member)); misfit != nil {
+	if misfit != nil {
 		return nil, misfit
 	}
 	for _, p := range pieces {
@@ -132,7 +137,8 @@ func (l *loader) conflict(a, b int, why string) {
 // its objects are not loaded, or in version 1, which took many neighbours for one block.
 func (b *block) groups(version int) [][]*piece {
 	reached := slices.DeleteFunc(slices.Clone(b.pieces), func(p *piece) bool { return p == nil })
-	if len(reached) == len(b.pieces) && len(reached) > 1 && version > 1 {
+	whole := len(reached) == len(b.pieces) && version > 1
+	if len(reached) > 1 && (whole || slices.ContainsFunc(reached, func(p *piece) bool { return p.lost })) {
 		return [][]*piece{append(reached, b.slabs...)}
 	}
 	return share.Overlapping(append(reached, b.slabs...), (*piece).Former, nil)

@@ -57,7 +57,7 @@ func encode(state any) (*container.Contents, error) {
 // encodeOpening encodes what root points to, with some marshallers saved field by field.
 // If others turn out to share the arrays inside them, it starts again with those too.
 func encodeOpening(root identity, opened map[*plan]bool) (*encoder, error) {
-	s := &survey{opened: opened, entered: map[identity]bool{}}
+	s := newSurvey(opened, nil)
 	s.reference(root.plan, root.sliceHeader, 0)
 	e := &encoder{survey: s, types: map[*plan]int{}, known: map[identity]int{}, hosts: s.hosts()}
 	e.concreteType(root.plan.elem)

@@ -74,3 +74,21 @@ func TestLoadOneEntryReadsOnlyItsBlocks(t *testing.T) {
 	require.ErrorIs(t, f.Load("V", v), strided.ErrChecksum)
 	assert.True(t, strided.Equal(counting(right, 1000), v))
 }
+
+func TestLoadAnEntryThatPointsIntoItself(t *testing.T) {
+	type solver struct {
+		A, B    [3]float64
+		Current *[3]float64
+	}
+	saved := &struct {
+		Inline solver
+		Own    *solver
+	}{Own: new(solver)}
+	saved.Inline.Current, saved.Own.Current = &saved.Inline.B, &saved.Own.B
+	f := openBytes(t, encoded(t, saved))
+	for _, loaded := range []*solver{entry[*solver](t, f, "Own"), new(solver)} {
+		require.NoError(t, f.Load("Own", loaded))
+		assert.Same(t, &loaded.B, loaded.Current)
+	}
+	require.ErrorContains(t, f.Load("Inline", new(solver)), "Inline.Current leads into the memory of the state")
+}

@@ -85,7 +85,7 @@ func (f *File) load(name string, into any) error {
 	if err := checkTarget(into); err != nil {
 		return err
 	}
-	place, found := f.placeOf(name, reflect.TypeOf(into).Elem().Kind() == reflect.Interface)
+	place, found := f.placeOf(name, isIndirect(reflect.TypeOf(into).Elem()))
 	if !found {
 		return fmt.Errorf("it has no entry %q: %w", name, fs.ErrNotExist)
 	}
@@ -95,6 +95,11 @@ func (f *File) load(name string, into any) error {
 	}
 	o := gather(nil)
 	return newLoader(f.reader, outline, o, o.budget()).loadEntry(into, place)
+}
+
+// isIndirect reports whether a type is an interface, or a pointer to one or to a pointer.
+func isIndirect(t reflect.Type) bool {
+	return t.Kind() == reflect.Interface || t.Kind() == reflect.Pointer && (t.Elem().Kind() == reflect.Pointer || t.Elem().Kind() == reflect.Interface)
 }
 
 // placeOf finds a value. The directory knows where entries are, but only a search finds the

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
@@ -29,7 +30,8 @@ func (l *loader) concrete(b *binding, at address, depth int) {
 	p, err := l.concretePlan(b.plan, at, stored)
 	if err != nil && b.kind == container.Error && b.plan.kind == container.Error && l.spend(len(text)) {
 		l.Skip(stored, depth+1)
-		l.write(func() { b.value(at).Set(reflect.ValueOf(errors.New(string(text)))) })
+		standIn := l.errorWith(string(text), errors.New(string(text)))
+		l.write(func() { b.value(at).Set(reflect.ValueOf(standIn)) })
 		return
 	}
 	l.Check(err)
@@ -46,11 +48,13 @@ func (l *loader) hold(p *plan, at address, concrete *plan, decode func(concrete 
 	slot, box := p.value(at), concrete.allocate()
 	if held := slot.Elem(); held.IsValid() && held.Type() == concrete.typ && p.kind != container.Error {
 		concrete.value(box).Set(held)
+	} else if old, isError := slot.Interface().(error); isError {
+		l.errorWith(errorText(old), old)
 	}
 	l.aside(func() { decode(concrete, box) }, func() {
 		loaded := concrete.value(box)
 		if p.kind == container.Error || concrete.replaced {
-			loaded = reflect.ValueOf(l.listed.known(loaded.Interface(), slot.Interface()))
+			loaded = reflect.ValueOf(l.known(loaded.Interface(), slot.Interface()))
 		}
 		slot.Set(loaded)
 	})
@@ -89,6 +93,29 @@ func (l *loader) concretePlan(p *plan, at address, stored int) (*plan, error) {
 		return nil, fault.New(fault.ErrType, "the file has %s, and the interface holds %s; list the stored type with Types to replace it", mem.Printable(t.Name), held.name)
 	}
 	return nil, fault.New(fault.ErrType, "the interface is nil, and the file has %s; list that type with Types, or give the interface such a value first", mem.Printable(t.Name))
+}
+
+// errorWith returns the first error that has been noted with a text.
+func (l *loader) errorWith(text string, err error) any {
+	if l.errors[text] == nil {
+		l.errors[text] = err
+	}
+	return l.errors[text]
+}
+
+// known returns the value that a loaded one equals: the old, another error of the state,
+// or one that is listed or standard. Otherwise it returns the loaded one.
+func (l *loader) known(loaded, old any) any {
+	candidates := []any{old}
+	if err, isError := loaded.(error); isError {
+		candidates = slices.Concat(candidates, []any{l.errors[errorText(err)]}, l.listed.errors, standard().errors)
+	}
+	for _, candidate := range candidates {
+		if reflect.DeepEqual(loaded, candidate) {
+			return candidate
+		}
+	}
+	return loaded
 }
 
 // errorText returns the text of an error, which may be a nil pointer that has none.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/format/flat"
@@ -14,7 +13,7 @@ import (
 
 // loader reads a file into a state. It walks the stored values once, and decides once
 // where each object goes. New memory it writes as it walks, and changes to the state's
-// own it only lists. It commits those when nothing but I/O can fail any more.
+// own it only lists. It commits those when nothing can fail any more.
 type loader struct {
 	*options
 	container.Cursor
@@ -27,12 +26,17 @@ type loader struct {
 
 	bindings  map[bindingKey]*binding
 	concretes map[int]*plan // by stored type
-	zones     map[storedZone]*time.Location
 	sums      layoutSums
+
+	state     identity // the pointer to it
+	holdings  *holdings
+	errors    map[string]any // by text: the state's, or those that stand for unknown ones
+	hasArrays bool           // the file has types whose arrays cannot move
 
 	// Where the walk is.
 	memory memory
 	lists  int  // the slices, arrays and maps around the value
+	inKey  bool // the value is in the key of a map
 	named  bool // the error has the name of its value
 
 	// Objects without a place yet.
@@ -52,7 +56,8 @@ type loader struct {
 	unmarshallings []unmarshalling
 	edits          []edit
 	commits        []func()
-	postponed      int // counts all that has been put off
+	earlier        [][]func() // the commits of the objects that have had their turn
+	postponed      int        // counts all that has been put off
 }
 
 // memory says whose a value's memory is.
@@ -74,7 +79,7 @@ func checkTarget(state any) error {
 func newLoader(file *container.Reader, outline container.Outline, o *options, budget *container.Budget) *loader {
 	return &loader{
 		options: o, Cursor: file.Start(), file: file, outline: outline, budget: budget, meter: o.meter(),
-		bindings: map[bindingKey]*binding{}, concretes: map[int]*plan{}, zones: map[storedZone]*time.Location{}, sums: layoutSums{},
+		bindings: map[bindingKey]*binding{}, concretes: map[int]*plan{}, errors: map[string]any{}, sums: layoutSums{},
 		objects: make([]*object, len(outline)), blocks: map[int]*block{},
 	}
 }
@@ -95,8 +100,12 @@ func (l *loader) loadEntry(into any, place container.Place) error {
 
 func (l *loader) walk(state any, place container.Place, object int) {
 	v := reflect.ValueOf(state)
+	l.state = identity{planFor(v.Type()), sliceHeader{v.UnsafePointer(), 1, 1}}
+	l.hasArrays = slices.ContainsFunc(l.Types, func(t container.Type) bool {
+		return t.Kind == container.View || t.Kind == container.Dynamic || t.Kind == container.Binary
+	})
 	l.Position, l.memory = place.Position, live
-	l.root(planFor(v.Type().Elem()), v.UnsafePointer(), outermost{place.Type, place.Depth, object, 0})
+	l.root(l.state.plan.elem, l.state.data, outermost{place.Type, place.Depth, object, 0})
 }
 
 // complete does what the walk has put off.
@@ -115,18 +124,24 @@ func (l *loader) complete() error {
 	if err := l.unmarshalExisting(); err != nil {
 		return err
 	}
+	if err := l.fillArrays(); err != nil {
+		return err
+	}
 	l.commit()
-	return l.fillArrays()
+	return nil
 }
 
 func (l *loader) commit() {
-	l.meter.Context, l.budget, l.memory = nil, &container.Budget{Max: math.MaxInt64}, private
+	l.budget, l.memory = &container.Budget{Max: math.MaxInt64}, private
 	for _, e := range l.edits {
 		l.Position = e.from
 		l.plainValues(e.binding, e.first, e.n)
 	}
-	for _, change := range l.commits {
-		change()
+	// An object's changes come before those of the objects that lead to it, which may compare it.
+	for _, changes := range slices.Backward(append(l.earlier, l.commits)) {
+		for _, change := range changes {
+			change()
+		}
 	}
 }
 

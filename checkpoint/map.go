@@ -23,7 +23,9 @@ func (l *loader) entries(b *binding, m reflect.Value, n int, start spot) {
 	l.lists++
 	l.aside(func() {
 		for i := 0; i < n && l.Err == nil; i++ {
+			l.inKey = needsOld
 			l.value(b.key, b.key.index(firstKey, i), depth)
+			l.inKey = false
 			if needsOld {
 				copyEntry(values.Index(i), m, keys.Index(i))
 			}

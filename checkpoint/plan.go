@@ -31,7 +31,7 @@ type plan struct {
 
 	skips    bool // some of its fields
 	replaced bool // by a load, and never loaded through
-	refers   bool // to other memory, in any part
+	refers   bool // to other memory or to a time zone, in any part
 	whole    bool // a load sets all of it, so that the old value is not needed
 }
 
@@ -81,7 +81,7 @@ func (c compiler) planFor(t reflect.Type) *plan {
 	if c[t] != nil {
 		return c[t]
 	}
-	p := &plan{typ: t, memory: mem.TypeOf(t), size: int(t.Size()), name: nameOf(t), path: packageOf(t), replaced: isImmutable(t)}
+	p := &plan{typ: t, memory: mem.TypeOf(t), size: int(t.Size()), name: nameOf(t), path: packageOf(t), replaced: isReplaced(t)}
 	c[t] = p
 	if elem, ok := mem.Face[mem.Desc](t); ok {
 		p.kind, p.numbers = container.View, mem.TypeOf(elem)
@@ -165,7 +165,9 @@ func (c compiler) compileStruct(p *plan) {
 
 // summarise sets what follows from all the parts of a plan.
 func (p *plan) summarise() {
-	p.refers = p.has(func(part *plan) bool { return part.kind.Refers() || part.opened != nil && part.memory.Pointers })
+	p.refers = p.has(func(part *plan) bool {
+		return part.kind.Refers() || part.kind == container.Time || part.opened != nil && part.memory.Pointers
+	})
 	p.whole = !p.has(func(part *plan) bool {
 		return part.skips || part.kind.Refers() || family(part.kind) == container.Binary
 	})
@@ -189,6 +191,8 @@ func (p *plan) isPlain() bool {
 }
 
 func (p *plan) isInterface() bool { return p.typ.Kind() == reflect.Interface }
+
+func (p *plan) isPointer() bool { return p.kind == container.Pointer }
 
 func (p *plan) isSlice() bool { return p.typ.Kind() == reflect.Slice }
 

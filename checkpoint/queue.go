@@ -1,6 +1,9 @@
 package checkpoint
 
-import "container/heap"
+import (
+	"container/heap"
+	"math"
+)
 
 // turn is an object that waits for its place. Those of low rank go first.
 //
@@ -11,9 +14,13 @@ type turn struct {
 	object *object
 }
 
-// late is the lowest rank of the objects that need others placed: what lies in a host,
-// and maps whose keys are pointers.
-const late = 0
+const (
+	// early is the rank of ordinary objects that only wait for the lists beside them.
+	early = math.MinInt
+	// late is the lowest rank of the objects that need others placed: what lies in a host,
+	// and maps whose keys are pointers.
+	late = 0
+)
 
 // queue is a heap of turns.
 type queue []turn
@@ -46,6 +53,9 @@ func (l *loader) placeWaiting() {
 	for len(waiting) > 0 && l.Err == nil {
 		o := heap.Pop(&waiting).(*object)
 		l.reached = nil
+		if len(l.commits) > 0 {
+			l.earlier, l.commits = push(l.earlier, l.commits), nil
+		}
 		l.Position = o.body
 		if o.piece != nil {
 			l.settleMember(o)

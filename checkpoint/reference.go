@@ -32,7 +32,7 @@ func (l *loader) reference(b *binding, at address, depth int) {
 	default:
 		o := object{binding: b, id: id, start: start}
 		l.readLength(&o)
-		if !o.mustWait(r.offer) {
+		if !l.mustWait(&o, r) {
 			l.settle(&o, references[:])
 			return
 		}
@@ -40,23 +40,39 @@ func (l *loader) reference(b *binding, at address, depth int) {
 	}
 }
 
+// mustWait reports whether an ordinary object cannot be placed at once.
+func (l *loader) mustWait(o *object, r *reference) bool {
+	// Passing over an object takes time, which would be squared for each link of a long chain.
+	const shallow = 16
+	switch {
+	case o.kind == container.NumberSlice && o.size() > flat.BlockBytes:
+		return true // large arrays are allocated once their total is known
+	case r.offer.data == nil:
+		return false
+	case o.kind == container.Map:
+		return o.plan.key.has((*plan).isPointer) // they must lead somewhere to be looked up
+	case o.isLeaf() && l.hasArrays: // it may have to give way to a view
+		if region, hasMemory := o.region(r.offer); hasMemory && l.held().arrays.Meets(region) {
+			return true
+		}
+	}
+	// A list that has the same target is likelier to own the fields that are not saved.
+	return o.kind == container.Pointer && o.plan.elem.skips && !r.inList && o.start.depth < shallow
+}
+
 // putOff has an ordinary object wait, and passes over what it holds.
 func (l *loader) putOff(o *object) *object {
 	o.body = l.Position
-	for i := 0; i < o.target.len && o.kind == container.Map; i++ {
-		l.Skip(o.key.stored, o.start.depth+1)
+	for i := 0; i < o.target.len && o.elem != nil; i++ {
+		if o.key != nil {
+			l.Skip(o.key.stored, o.start.depth+1)
+		}
 		l.Skip(o.elem.stored, o.start.depth+1)
 	}
-	return l.wait(o, late)
-}
-
-// mustWait reports whether an ordinary object cannot be placed at once. Keys that are pointers
-// must lead somewhere to be looked up, and large arrays are allocated once their total is known.
-func (o *object) mustWait(offer sliceHeader) bool {
 	if o.kind == container.Map {
-		return offer.data != nil && o.plan.key.refers
+		return l.wait(o, late)
 	}
-	return o.kind == container.NumberSlice && o.size() > flat.BlockBytes
+	return l.wait(o, early)
 }
 
 // reach returns an object of the outline, which starts to wait if this is its first reference.
@@ -90,7 +106,7 @@ func (l *loader) reach(id int, p *plan) *object {
 	if o.piece != nil && !o.piece.isHost() {
 		return l.wait(o, late+o.piece.seat)
 	}
-	if o.kind == container.Map && o.plan.key.refers {
+	if o.kind == container.Map && o.plan.key.has((*plan).isPointer) {
 		return l.wait(o, late)
 	}
 	return l.wait(o, late-outlined.End.Offset)
@@ -102,16 +118,36 @@ func (l *loader) addReference(o *object, r *reference) {
 	case l.Err != nil:
 	case o.target.data != nil:
 		l.point(o.plan, r, o.target)
+		l.postponed++ // it may have changes to commit
 	case l.spend(bookkeeping):
 		if r.offer.data != nil && (o.preferred.data == nil || r.inList && !o.preferredInList) {
 			o.preferred, o.preferredInList = r.offer, r.inList
 		}
-		if r.memory == private { // a guess, with which a key can be looked up in its map
-			o.refer(r.at, o.preferred)
+		if l.inKey && r.memory == private && o.kind == container.Pointer {
+			o.refer(r.at, sliceHeader{data: o.oldAddress()})
 		}
 		o.references = append(o.references, *r)
 		l.postponed++
 	}
+}
+
+// oldAddress guesses where the state has an object now, so that a key can be looked up in
+// its map. It is only compared, and the reference gets its own target later.
+func (o *object) oldAddress() address {
+	if o.preferred.data != nil || o.piece == nil || o.piece.block.pieces[0] == nil {
+		return o.preferred.data
+	}
+	host := o.piece.block.pieces[0]
+	start, size := host.Start, host.Size()
+	if host.owner != nil {
+		start, size = host.owner.preferred.data, host.owner.preferred.len*host.Elem.Size
+	} else if host.View != nil {
+		start, size = host.View.Lowest(), host.View.Span()
+	}
+	if offset := o.piece.Offset - host.Offset; offset >= 0 && offset < size {
+		return part(start, offset)
+	}
+	return nil
 }
 
 // point makes a reference lead to a target.

@@ -1,6 +1,9 @@
 package checkpoint
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/strided/strided/internal/fault"
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/share"
@@ -27,6 +30,10 @@ func (l *loader) root(p *plan, at address, o outermost) {
 		l.rootWithin(p, at, o)
 	case kind == container.Pointer || p.kind != container.Pointer:
 		l.occupyRoot(p, at, o.object)
+		if o.object < 0 && p.kind != container.Pointer && !p.isSlice() {
+			start := spot{l.Offset, o.depth}
+			l.checkLater(start, func() error { return l.checkNoneWithin(p, start.offset) })
+		}
 		l.value(l.bind(o.stored, p), at, o.depth)
 	case p.referent(at).data != nil && !p.replaced:
 		l.memory = live
@@ -95,4 +102,24 @@ func (l *loader) occupyRoot(p *plan, at address, object int) {
 		root.block.hosts.Place(&root.Member)
 	}
 	l.take(claim{region: share.Run(at, p.size), object: root.object, piece: root})
+}
+
+// checkNoneWithin returns an error if an entry may have pointed into itself. The file only
+// says where that was in the object around the entry, whose layout is not known.
+func (l *loader) checkNoneWithin(entry *plan, offset int) error {
+	for _, number := range slices.Sorted(maps.Keys(l.blocks)) {
+		b := l.blocks[number]
+		host := b.stored[0].Object
+		if host != 0 && (offset < l.outline[host].Offset || offset >= l.outline[host].End.Offset) {
+			continue
+		}
+		for _, p := range b.pieces {
+			if p != nil && entry.has(func(part *plan) bool {
+				return part.typ == p.Elem.Go || part.kind == container.NumberArray && part.elem.typ == p.Elem.Go
+			}) {
+				return fault.New(fault.ErrType, "%s leads into the memory of %s, which has to be loaded whole to restore that", l.describe(p.object), l.describe(host))
+			}
+		}
+	}
+	return nil
 }

@@ -1,9 +1,7 @@
 package checkpoint
 
 import (
-	"cmp"
 	"reflect"
-	"slices"
 
 	"github.com/strided/strided/internal/format/container"
 	"github.com/strided/strided/internal/mem"
@@ -13,12 +11,20 @@ import (
 // survey passes over a state before it is encoded, to learn which of its objects may
 // share memory. The encoder then keeps track of those alone.
 type survey struct {
+	// found, if not nil, also learns what a load needs to know of the state.
+	found *holdings
+
 	census  share.Census
 	opened  map[*plan]bool    // the marshallers that are saved field by field
 	entered map[identity]bool // suspects, which need no further visit
 	long    []identity        // slices that are worth storing as parts of others
 	recent  *plan             // of the last value in an interface
+	visits  map[*plan]visits  // by the elements of those
 	tooDeep bool              // to see all, so that everything is a suspect
+}
+
+func newSurvey(opened map[*plan]bool, found *holdings) *survey {
+	return &survey{found: found, opened: opened, entered: map[identity]bool{}, visits: map[*plan]visits{}}
 }
 
 // identity is the same for references that are stored as one object.
@@ -64,20 +70,24 @@ func (s *survey) value(p *plan, at address, depth int) {
 		if s.opened[p] {
 			s.value(p.opened, at, depth)
 		} else {
-			s.count(p.hiddenArrays(at))
+			s.count(p.hiddenArrays(at)...)
 		}
+	case container.Time:
+		s.found.addZone(*p.time(at))
 	case container.View:
 		if view := p.view(at); view.Len > 0 {
-			s.census.Add(share.View(view))
+			s.count(share.View(view))
 		}
 	case container.Dynamic:
-		s.count(chunkRegions(p.chunks(at)))
+		s.count(chunkRegions(p.chunks(at))...)
 	}
 }
 
-func (s *survey) count(regions []share.Region) {
+// count notes the memory of arrays that cannot move.
+func (s *survey) count(regions ...share.Region) {
 	for _, r := range regions {
 		s.census.Add(r)
+		s.found.addArray(r)
 	}
 }
 
@@ -111,31 +121,12 @@ func (s *survey) reference(p *plan, target sliceHeader, depth int) {
 	}
 	if p.kind == container.Slice && target.len*p.elem.size > minShared {
 		s.long = append(s.long, id)
-	}
-	if p.kind != container.Map {
+		s.longElements(p.elem, target, depth)
+	} else if p.kind != container.Map {
 		s.elements(p.elem, target.data, target.len, depth)
 	} else if p.key.refers || p.elem.refers {
 		keys, values, n := p.copyEntries(target.data)
 		s.elements(p.key, keys, n, depth)
 		s.elements(p.elem, values, n, depth)
 	}
-}
-
-// hosts returns, for each long slice whose elements are all in another of its type, that other.
-func (s *survey) hosts() map[identity]identity {
-	start := func(id identity) uintptr { return uintptr(id.data) }
-	end := func(id identity) uintptr { return start(id) + uintptr(id.len*id.plan.elem.size) }
-	slices.SortFunc(s.long, func(a, b identity) int {
-		return cmp.Or(cmp.Compare(start(a), start(b)), cmp.Compare(b.len, a.len), cmp.Compare(b.cap, a.cap))
-	})
-	hosts, furthest := map[identity]identity{}, map[*plan]identity{}
-	for _, id := range slices.Compact(s.long) {
-		switch host, found := furthest[id.plan]; {
-		case !found || end(id) > end(host):
-			furthest[id.plan] = id
-		case id != host && (start(id)-start(host))%uintptr(id.plan.elem.size) == 0:
-			hosts[id] = host
-		}
-	}
-	return hosts
 }

@@ -35,8 +35,7 @@ func (l *loader) time(b *binding, at address) {
 	l.refused(err)
 	if l.Types[b.stored].Kind == container.Time { // version 1 stored no zones
 		if zone := l.Zone(); zone.Rule != container.OwnZone && l.Err == nil {
-			_, offset := t.Zone()
-			t = t.In(l.location(storedZone{zone, offset}, *b.time(at)))
+			t = t.In(l.location(zoneAt(zone, t)))
 		}
 	}
 	l.write(func() { *b.time(at) = t })
@@ -57,31 +56,33 @@ func parseTime(data []byte) (t time.Time, err error) {
 	return t.In(time.FixedZone("", offset)), nil
 }
 
-// storedZone is a zone with the offset that it had at some time.
+// storedZone is a zone, with its offset if it is a fixed one.
 type storedZone struct {
 	container.Zone
 	offset int
 }
 
-// location finds a zone: that of the time being loaded over, one given to [Types], or
-// one of the machine's database.
-func (l *loader) location(zone storedZone, old time.Time) *time.Location {
-	_, oldOffset := old.Zone()
-	if zone.Rule == container.NamedZone {
-		zone.offset, oldOffset = 0, 0
+func zoneAt(zone container.Zone, t time.Time) storedZone {
+	if zone.Rule != container.FixedZone {
+		return storedZone{Zone: zone}
 	}
-	if zone == (storedZone{zoneOf(old), oldOffset}) {
-		return old.Location()
-	}
-	if l.zones[zone] != nil {
-		return l.zones[zone]
+	_, offset := t.Zone()
+	return storedZone{zone, offset}
+}
+
+// location finds a zone: one that the state has, one given to [Types], or one of the machine's
+// database. All times in a zone get the same, so that those which were == still are.
+func (l *loader) location(zone storedZone) *time.Location {
+	zones := l.held().zones
+	if zones[zone] != nil {
+		return zones[zone]
 	}
 	location, err := l.listed.location(zone)
 	if err != nil {
 		l.Fail(fault.ErrType, "its time zone %q is not known here; import time/tzdata, or give Types its *time.Location", zone.Name)
 		return time.UTC
 	}
-	l.zones[zone] = location
+	zones[zone] = location
 	return location
 }
 

@@ -31,14 +31,14 @@ func Types(values ...any) Option {
 // listing is what [Types] has been given.
 type listing struct {
 	types  map[string][]reflect.Type // by name
-	errors []error
+	errors []any
 	zones  []*time.Location
 	makers []reflect.Value // of handles
 }
 
 func (l *listing) add(value any) {
-	if err, isError := value.(error); isError {
-		l.errors = append(l.errors, err)
+	if _, isError := value.(error); isError {
+		l.errors = append(l.errors, value)
 	}
 	t := reflect.TypeOf(value)
 	switch zone, isZone := value.(*time.Location); {
@@ -144,18 +144,4 @@ func (l *listing) named(name, path string) (reflect.Type, error) {
 		return builtIn[0], nil
 	}
 	return nil, nil
-}
-
-// known returns the value that a loaded one equals: the old, or an error that is listed
-// or standard. Otherwise it returns the loaded one.
-func (l *listing) known(loaded, old any) any {
-	if reflect.DeepEqual(loaded, old) {
-		return old
-	}
-	for _, known := range slices.Concat(l.errors, standard().errors) {
-		if reflect.DeepEqual(loaded, known) {
-			return known
-		}
-	}
-	return loaded
 }

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"net"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -169,4 +171,53 @@ func TestLocksAndCachesAreLeftAlone(t *testing.T) {
 	loaded.Once.Do(func() { loaded.Cache = template.New("again") })
 	assert.NotNil(t, loaded.Cache)
 	assert.True(t, loaded.Locks["a"].TryLock() && loaded.Guarded[1].TryLock() && loaded.Guarded[1].N == 5)
+}
+
+func TestTimesThatWereEqualStillAre(t *testing.T) {
+	type state struct {
+		Rain map[time.Time]int
+		Now  time.Time
+	}
+	for _, zone := range []*time.Location{model.Must(time.LoadLocation("America/New_York")), time.FixedZone("Mars", 90)} {
+		now := time.Unix(1e9, 0).In(zone)
+		for _, loaded := range []*state{{}, {Now: now.Add(1)}, {Rain: map[time.Time]int{now.Add(1): 1}}} {
+			hadZone := loaded.Rain != nil || !loaded.Now.IsZero()
+			require.NoError(t, transfer(t, state{map[time.Time]int{now: 7}, now}, loaded))
+			assert.Equal(t, 7, loaded.Rain[loaded.Now])
+			assert.Equal(t, hadZone, loaded.Rain[now] == 7, "the state's own zone serves")
+		}
+	}
+}
+
+type residual struct{ Values []float64 }
+
+func (*residual) Error() string { return "no convergence" }
+
+func TestErrorsThatAreRepeatedOrShare(t *testing.T) {
+	errBase := errors.New("base")
+	errWrapped, unlisted := fmt.Errorf("wrapped: %w", errBase), &divergence{1}
+	saved := []error{errWrapped, errWrapped, errBase, unlisted, unlisted}
+	var loaded []error
+	require.NoError(t, transfer(t, saved, &loaded, checkpoint.Types(errWrapped, errBase)))
+	assert.True(t, slices.Equal(saved[:3], loaded[:3]))
+	assert.Same(t, loaded[3], loaded[4])
+
+	loaded = []error{nil, errBase}
+	require.NoError(t, transfer(t, []error{errBase, errBase}, &loaded))
+	assert.Same(t, errBase, loaded[0])
+
+	type state struct {
+		Values []float64
+		Err    error
+	}
+	values, target := []float64{1, 2}, state{make([]float64, 2), &residual{make([]float64, 2)}}
+	require.NoError(t, transfer(t, state{values, &residual{values}}, &target))
+	assert.Equal(t, &residual{values}, target.Err)
+}
+
+func TestAGeneratorForgetsItsLastRead(t *testing.T) {
+	saved, loaded := rand.NewChaCha8([32]byte{1}), rand.NewChaCha8([32]byte{2})
+	model.Must(loaded.Read(make([]byte, 3)))
+	require.NoError(t, transfer(t, saved, loaded))
+	assert.Equal(t, model.Must(io.ReadAll(io.LimitReader(saved, 9))), model.Must(io.ReadAll(io.LimitReader(loaded, 9))))
 }

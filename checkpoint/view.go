@@ -20,6 +20,10 @@ func (l *loader) view(b *binding, at address) {
 		return
 	}
 	rec, view, seats := &l.file.Index[a.record], b.view(at), l.seatsOf(id)
+	if view.Len > 0 && view.Origin == nil { // it has been described, and waits for its memory
+		l.Fail(fault.ErrFormat, "it is stored twice, and shares no memory with itself")
+		return
+	}
 	if !view.IsZero() {
 		l.checkFit(rec, view)
 	}

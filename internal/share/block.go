@@ -71,7 +71,8 @@ func (m *Member) present() mem.Desc {
 
 // Block gives members memory that overlaps as theirs did. The zero Block is empty.
 type Block struct {
-	hosts []*Member // those that stay in their own memory
+	hosts  []*Member // those that stay in their own memory
+	recent int       // the last that took a guest: the next is likely to lie near that
 }
 
 // IsEmpty reports whether nothing has been placed.
@@ -84,11 +85,14 @@ func (b *Block) Place(m *Member) bool {
 		b.hosts = append(b.hosts, m)
 		return true
 	}
-	for _, host := range b.hosts {
+	for i := range b.hosts {
+		number := (b.recent + i) % len(b.hosts)
+		host := b.hosts[number]
 		if host.Offset > m.Offset || host.Offset+host.Size() < m.Offset+m.Size() {
 			continue
 		}
 		if there, found := locate(host, m); found && m.moveTo(&there) {
+			b.recent = number
 			return true
 		}
 	}
@@ -195,9 +199,22 @@ func Arrange(members []*Member) (first, misfit *Member) {
 	return nil, nil
 }
 
-// Slab returns a fixed run without memory, which has room for all members. If any of
-// them hold pointers, it has the largest type that does.
-func Slab(members []*Member) *Member {
+// Slabs returns fixed members without memory in which all others may have room, the best
+// first. If the largest is a view that is mostly gaps, the first is that one, which Allocate
+// makes dense. The last is a run from the lowest byte to the highest.
+func Slabs(members []*Member) []*Member {
+	const sparse = 16
+	slabs := []*Member{runAcross(members)}
+	largest := slices.MaxFunc(members, func(a, b *Member) int { return cmp.Compare(a.Size(), b.Size()) })
+	if view := largest.Saved; view != nil && view.Span()/sparse > view.Bytes() && !view.Repeats() {
+		return slices.Insert(slabs, 0, &Member{Offset: largest.Offset, Elem: largest.Elem, Saved: view, Fixed: true})
+	}
+	return slabs
+}
+
+// runAcross returns a run with room for all members. If any of them hold pointers, it has
+// the largest type that does.
+func runAcross(members []*Member) *Member {
 	slab := &Member{Elem: mem.TypeFor[uint64](), Fixed: true}
 	anchor := members[0] // which starts at an element of the slab
 	low, high := anchor.Offset, anchor.Offset
@@ -222,8 +239,21 @@ func Slab(members []*Member) *Member {
 	return slab
 }
 
-// Allocate gives a run new memory.
+// Footprint returns the bytes that Allocate takes.
+func (m *Member) Footprint() int {
+	if m.Saved != nil {
+		return m.Saved.Bytes()
+	}
+	return m.Size()
+}
+
+// Allocate gives a member new memory without gaps.
 func (m *Member) Allocate() {
+	if m.Saved != nil {
+		m.View = new(m.Saved.Dense(m.Saved.Order()))
+		m.View.Allocate()
+		return
+	}
 	run := mem.Row(m.Elem, nil, m.Len)
 	run.Allocate()
 	m.Start = run.Origin

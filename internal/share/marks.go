@@ -113,9 +113,13 @@ func (c *Census) Add(r Region) (suspect bool) {
 
 // Suspects reports whether a region that was added may overlap another.
 func (c *Census) Suspects(r Region) bool {
-	if r.Size > smallBytes || c.twice.Touches(r) {
-		return true
-	}
+	return r.Size > smallBytes || c.twice.Touches(r) || c.meetsLarge(r)
+}
+
+// Meets reports whether a region that was not added overlaps the bounds of one that was.
+func (c *Census) Meets(r Region) bool { return c.once.Touches(r) || c.meetsLarge(r) }
+
+func (c *Census) meetsLarge(r Region) bool {
 	if !c.sorted {
 		c.mergeLarge()
 	}

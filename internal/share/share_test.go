@@ -147,6 +147,9 @@ func TestCensusSuspectsAllThatOverlap(t *testing.T) {
 			overlaps := slices.ContainsFunc(slices.Delete(slices.Clone(regions), i, i+1), meets(r))
 			require.Equal(t, overlaps || r.Size > 4096, census.Suspects(r))
 		}
+		for _, r := range drawRegions(t) {
+			require.Equal(t, slices.ContainsFunc(regions, meets(r)), census.Meets(r))
+		}
 	})
 }
 
@@ -247,7 +250,8 @@ func TestMembersOverlapAgainInASlab(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		views := family(t)
 		members := membersOf(views...)
-		slab := share.Slab(members)
+		slabs := share.Slabs(members)
+		slab := slabs[len(slabs)-1]
 		slab.Allocate()
 		_, misfit := share.Arrange(append(members, slab))
 		require.Nil(t, misfit)

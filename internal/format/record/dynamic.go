@@ -123,9 +123,12 @@ func (r *Regrowth) Move(i int, chunk unsafe.Pointer) {
 	}
 }
 
+// Cut drops and clears the old elements past the new length.
+func (r *Regrowth) Cut() { r.cut(r.len) }
+
 // Commit makes c what has been reserved and filled.
 func (r *Regrowth) Commit(c *mem.Chunked) {
-	r.cut(r.len)
+	r.Cut()
 	*c = r.next
 }
 
