@@ -16,6 +16,9 @@ func (e *encoder) plainEntries(p *plan, keys, values address, n, depth int) erro
 	dealt, errs := make([][count]lot, workers), make([]error, workers)
 	par.Run(workers, workers, func(_, w int) {
 		entry := new(encoder)
+		for i := range dealt[w] {
+			dealt[w][i].reserve(n/workers/count*5/4, p.key.size+p.elem.size)
+		}
 		for i, end := par.Share(n, workers, w); i < end; i++ {
 			entry.Values = entry.Values[:0]
 			entry.value(p.key, p.key.index(keys, i), depth)
@@ -32,11 +35,13 @@ func (e *encoder) plainEntries(p *plan, keys, values address, n, depth int) erro
 		}
 	}
 	e.Values = slices.Grow(e.Values, starts[count]-starts[0])[:starts[count]]
-	par.Run(count, workers, func(_, i int) {
-		var entries [][]byte
+	lists := make([][][]byte, workers)
+	par.Run(count, workers, func(worker, i int) {
+		entries := lists[worker][:0]
 		for w := range dealt {
 			entries = dealt[w][i].appendEntries(entries)
 		}
+		lists[worker] = entries
 		order, _ := sortByBytes(len(entries), true, func(b []byte, k int) []byte { return append(b, entries[k]...) })
 		room := e.Values[starts[i]:starts[i+1]]
 		for _, k := range order {
@@ -52,12 +57,12 @@ type lot struct {
 	sizes []int
 }
 
+// reserve makes room for n entries of about a size.
+func (l *lot) reserve(n, size int) { l.bytes, l.sizes = make([]byte, 0, n*size), make([]int, 0, n) }
+
 func (l *lot) add(entry []byte) {
-	if cap(l.bytes)-len(l.bytes) < len(entry) {
-		l.bytes = slices.Grow(l.bytes, len(l.bytes)+len(entry))
-	}
 	l.bytes = append(l.bytes, entry...)
-	l.sizes = push(l.sizes, len(entry))
+	l.sizes = append(l.sizes, len(entry))
 }
 
 func (l *lot) appendEntries(entries [][]byte) [][]byte {

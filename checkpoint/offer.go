@@ -15,9 +15,6 @@ import (
 // choose returns the best offer that is free and has room, cut to the object's length and
 // capacity, or nothing. A list is likelier to own its objects than a lone pointer is.
 func (l *loader) choose(o *object, references []reference) (best sliceHeader) {
-	if len(references) == 1 && references[0].offer.data == nil {
-		return best
-	}
 	differ := slices.ContainsFunc(references, func(r reference) bool { return r.offer.data != references[0].offer.data })
 	for _, inList := range [...]bool{true, false} {
 		for i := range references {

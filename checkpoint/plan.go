@@ -194,7 +194,7 @@ func (p *plan) isInterface() bool { return p.typ.Kind() == reflect.Interface }
 
 func (p *plan) isPointer() bool { return p.kind == container.Pointer }
 
-func (p *plan) isSlice() bool { return p.typ.Kind() == reflect.Slice }
+func (p *plan) isSlice() bool { return p.kind == container.Slice || p.kind == container.NumberSlice }
 
 // fitsRecord reports whether a record can hold values of a type with nothing lost.
 func fitsRecord(t reflect.Type) bool {

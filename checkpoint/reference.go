@@ -16,8 +16,10 @@ type reference struct {
 
 // reference loads a pointer, slice or map.
 func (l *loader) reference(b *binding, at address, depth int) {
-	references := [1]reference{{at, b.referent(at), l.memory, l.lists > 0}}
+	var references [1]reference
 	r, start := &references[0], spot{l.Offset, depth}
+	r.at, r.offer = at, b.referent(at)
+	r.memory, r.inList = l.memory, l.lists > 0
 	tag, id := l.Reference()
 	switch outlined := l.outline.Of(id); {
 	case tag == container.Nil:
@@ -29,6 +31,8 @@ func (l *loader) reference(b *binding, at address, depth int) {
 		l.addReference(l.reach(id, b.plan), r)
 	case tag != container.New:
 		l.Fail(fault.ErrFormat, "it repeats an object that the manifest does not list as repeated")
+	case b.kind == container.Pointer && r.offer.data == nil: // there is nothing to decide
+		l.newTarget(b, r, depth+1)
 	default:
 		o := object{binding: b, id: id, start: start}
 		l.readLength(&o)
@@ -38,6 +42,18 @@ func (l *loader) reference(b *binding, at address, depth int) {
 		}
 		l.addReference(l.putOff(new(o)), r)
 	}
+}
+
+// newTarget loads an ordinary object for a pointer that is nil.
+func (l *loader) newTarget(b *binding, r *reference, depth int) {
+	if !l.spend(b.elem.size) {
+		return
+	}
+	target, outer := b.elem.allocate(), l.memory
+	l.point(b.plan, r, sliceHeader{target, 1, 1})
+	l.memory = private
+	l.value(b.elem, target, depth)
+	l.memory = outer
 }
 
 // mustWait reports whether an ordinary object cannot be placed at once.
