@@ -113,13 +113,17 @@ func (l *loader) checkNoneWithin(entry *plan, offset int) error {
 		if host != 0 && (offset < l.outline[host].Offset || offset >= l.outline[host].End.Offset) {
 			continue
 		}
-		for _, p := range b.pieces {
-			if p != nil && entry.has(func(part *plan) bool {
-				return part.typ == p.Elem.Go || part.kind == container.NumberArray && part.elem.typ == p.Elem.Go
-			}) {
-				return fault.New(fault.ErrType, "%s leads into the memory of %s, which has to be loaded whole to restore that", l.describe(p.object), l.describe(host))
-			}
+		if i := slices.IndexFunc(b.pieces, entry.mayHold); i >= 0 {
+			return fault.New(fault.ErrType, "%s leads into the memory of %s, which has to be loaded whole to restore that",
+				l.describe(b.pieces[i].object), l.describe(host))
 		}
 	}
 	return nil
+}
+
+// mayHold reports whether a piece has been reached, and its type is among a plan's parts.
+func (p *plan) mayHold(guest *piece) bool {
+	return guest != nil && p.has(func(part *plan) bool {
+		return part.typ == guest.Elem.Go || part.kind == container.NumberArray && part.elem.typ == guest.Elem.Go
+	})
 }

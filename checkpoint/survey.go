@@ -18,8 +18,8 @@ type survey struct {
 	opened  map[*plan]bool    // the marshallers that are saved field by field
 	entered map[identity]bool // suspects, which need no further visit
 	long    []identity        // slices that are worth storing as parts of others
+	visits  map[*plan]visits  // to the elements of those
 	recent  *plan             // of the last value in an interface
-	visits  map[*plan]visits  // by the elements of those
 	tooDeep bool              // to see all, so that everything is a suspect
 }
 
@@ -113,18 +113,20 @@ func (s *survey) reference(p *plan, target sliceHeader, depth int) {
 	if !hasMemory {
 		return
 	}
-	if s.census.Add(region) && (p.kind == container.Map || p.elem.refers) {
+	suspect := s.census.Add(region)
+	if suspect && (p.kind == container.Map || p.elem.refers) {
 		if s.entered[id] {
 			return
 		}
 		s.entered[id] = true
 	}
-	if p.kind == container.Slice && target.len*p.elem.size > minShared {
+	switch {
+	case p.kind == container.Slice && target.len*p.elem.size > minShared:
 		s.long = append(s.long, id)
 		s.longElements(p.elem, target, depth)
-	} else if p.kind != container.Map {
+	case p.kind != container.Map:
 		s.elements(p.elem, target.data, target.len, depth)
-	} else if p.key.refers || p.elem.refers {
+	case p.key.refers || p.elem.refers:
 		keys, values, n := p.copyEntries(target.data)
 		s.elements(p.key, keys, n, depth)
 		s.elements(p.elem, values, n, depth)

@@ -11,11 +11,16 @@ import (
 	"github.com/strided/strided/internal/share"
 )
 
-// Values are reached by address, since that is fast and reaches unexported fields.
-// Every address here is that of a value of its plan's type: it comes from such a
-// value by the offsets and sizes that reflection gave.
-
-// address is that of a value of some plan's type.
+// address is that of a value of some plan's type. Values are reached by address, since that
+// is fast and reaches unexported fields. Only this file follows one or computes with one, which
+// is safe by these invariants:
+//
+//  1. An address comes from reflection, or from another by the offsets and sizes that
+//     reflection gave, within the length or capacity that the state has or the load allocated.
+//  2. Or it comes from package share, which has checked that the memory holds that type.
+//  3. It is used with the plan that it was made for, in the way that the plan's kind allows.
+//
+// The guess in a map's key is the one exception: it is compared, and never followed.
 type address = unsafe.Pointer
 
 // sliceHeader is the memory of any slice.
@@ -36,7 +41,7 @@ func (p *plan) referent(at address) sliceHeader {
 	return sliceHeader{}
 }
 
-// refer is the reverse of referent. The target has room for cap values of the plan's elem.
+// refer is the reverse of referent. By invariants 1 and 2, the target has room for its capacity.
 func (p *plan) refer(at address, target sliceHeader) {
 	if p.isSlice() {
 		*(*sliceHeader)(at) = target
@@ -60,6 +65,8 @@ func (p *plan) index(first address, i int) address { return part(first, i*p.size
 
 // mapAt returns the map of a plan's type that has an address.
 func (p *plan) mapAt(m address) reflect.Value { return p.value(address(&m)) }
+
+// view, chunks, text and time are for the plans of those kinds, by invariant 3.
 
 func (p *plan) view(at address) *mem.Desc { return (*mem.Desc)(at) }
 
