@@ -121,7 +121,7 @@ func TestExcerptsAgainstTheFormula(t *testing.T) {
 
 		dst := model.Draw(t, extents, true, model.Small[int32])
 		check := dst.Expect(t, model.List(want))
-		require.NoError(t, r.ReadInto(0, arrayOf(rec, dst.View), &container.Meter{}))
+		require.NoError(t, readOne(r, 0, arrayOf(rec, dst.View)))
 		check()
 
 		elements := r.Elements(0)
@@ -195,7 +195,7 @@ func TestExcerptsShareTheBlocksThatTheyRead(t *testing.T) {
 	r, file, err := open(written(t, pooled(n, shapes, tiles...), false))
 	require.NoError(t, err)
 	for i := range count {
-		require.NoError(t, r.ReadInto(i, arrayOf(&r.Index[i], got.Slice(strided.Index(i))), &container.Meter{}))
+		require.NoError(t, readOne(r, i, arrayOf(&r.Index[i], got.Slice(strided.Index(i)))))
 		require.Equal(t, int32(blockOfInt32+3*i+2), got.At(i, 2))
 	}
 	assert.Less(t, file.read.Load(), int64(flat.BlockBytes+100), "one by one")
@@ -292,4 +292,10 @@ func TestAHugeExcerptCostsNothingToVerify(t *testing.T) {
 		return container.Target{Array: flat.Array{Recoder: recoder}}
 	}}))
 	assert.Less(t, src.read.Load(), int64(100))
+}
+
+// readOne reads one record into an array.
+func readOne(r *container.Reader, i int, array flat.Array) error {
+	target := func(int) container.Target { return container.Target{Array: array, Write: true} }
+	return r.Read(i, i+1, container.Pass{Meter: &container.Meter{}, Target: target})
 }

@@ -15,8 +15,6 @@ const maxSpeltKey = 1024
 // value: M.rho, M[7] or M[{X:1,Y:1}]. A key that its text would not identify is a value
 // of its own, M[key#0], and the one that it leads to is M[#0].
 func (w *Walker) walkKey(storedType, i, depth int) {
-	inKey := w.InKey
-	w.InKey = true
 	parent := len(w.name)
 	switch {
 	case !w.Names:
@@ -32,7 +30,6 @@ func (w *Walker) walkKey(storedType, i, depth int) {
 		w.Walk(storedType, depth)
 		w.name = appendIndex(w.name[:parent], "#", i)
 	}
-	w.InKey = inKey
 }
 
 func (w *Walker) walkSpeltKey(storedType, depth int) {

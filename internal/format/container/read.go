@@ -1,7 +1,6 @@
 package container
 
 import (
-	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/format/pipeline"
 	"github.com/strided/strided/internal/format/record"
 )
@@ -21,11 +20,6 @@ type Target = pipeline.Target
 // Verify reads and checks every block.
 func (r *Reader) Verify(meter *Meter) error {
 	return r.Read(0, len(r.Index), Pass{Meter: meter, Target: func(int) Target { return Target{} }})
-}
-
-// ReadInto reads one record into an array.
-func (r *Reader) ReadInto(i int, array flat.Array, meter *Meter) error {
-	return r.Read(i, i+1, Pass{Meter: meter, Target: func(int) Target { return Target{Array: array, Write: true} }})
 }
 
 // Read reads a range of records, from several threads. The arrays that are written

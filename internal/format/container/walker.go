@@ -9,8 +9,7 @@ type Value struct {
 	Object  int    // its number, or -1
 	Repeats bool   // it is the same as that earlier object
 	Nil     bool
-	InKey   bool   // it is the key of a map, or a part of one
-	InName  bool   // that key is spelt in the name of its value, and has no name of its own
+	InName  bool   // it is a map's key, or a part of one, that is spelt in the name of its value
 	Record  int    // that holds its elements, or -1
 	Len     int    // of a Slice or Map
 	Spare   int    // the capacity of a slice, less its length
@@ -27,7 +26,6 @@ type Walker struct {
 	// Visit is called for each value once its start is read, before its parts.
 	Visit     func(v *Value)
 	Names     bool // whether to keep track of them
-	InKey     bool
 	inName    bool
 	name, key []byte
 	value     Value
@@ -73,7 +71,7 @@ func (w *Walker) Walk(storedType, depth int) {
 
 // begin reads what a value has before its parts.
 func (w *Walker) begin(t *Type, storedType, depth int) {
-	w.value = Value{Place: Place{w.Position, storedType, depth}, Name: w.name, InKey: w.InKey, InName: w.inName, Object: -1, Record: -1, Len: t.Len}
+	w.value = Value{Place: Place{w.Position, storedType, depth}, Name: w.name, InName: w.inName, Object: -1, Record: -1, Len: t.Len}
 	v := &w.value
 	switch t.Kind {
 	case Unsupported:
