@@ -74,7 +74,7 @@ func (l *loader) verifyArrays() error {
 	if !l.partial {
 		dropped = l.dropped()
 	}
-	all := append(dropped, l.arrays...) //nolint:gocritic // dropped is not used again
+	all := slices.Concat(dropped, l.arrays)
 	l.arrays = slices.DeleteFunc(l.arrays, func(a *array) bool { return a.memory == private })
 	total := l.verified + l.payload(all) + l.payload(l.arrays)
 	l.meter.Total = max(l.meter.Total, total)

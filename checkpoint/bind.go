@@ -105,12 +105,8 @@ func family(kind container.Kind) container.Kind {
 		return container.Slice
 	case container.NumberArray:
 		return container.Array
-	case container.Time:
-		return container.Binary
-	case container.Error:
-		return container.Interface
 	}
-	return kind
+	return kind.InVersion1()
 }
 
 func (b *binding) unlike(t *container.Type) error {

@@ -87,7 +87,7 @@ func (f *File) load(name string, into any) error {
 	}
 	place, found := f.placeOf(name, isIndirect(reflect.TypeOf(into).Elem()))
 	if !found {
-		return fmt.Errorf("it has no entry %q: %w", name, fs.ErrNotExist)
+		return noEntry(name)
 	}
 	outline, err := f.outline()
 	if err != nil {
@@ -96,6 +96,8 @@ func (f *File) load(name string, into any) error {
 	o := gather(nil)
 	return newLoader(f.reader, outline, o, o.budget()).loadEntry(into, place)
 }
+
+func noEntry(name string) error { return fmt.Errorf("it has no entry %q: %w", name, fs.ErrNotExist) }
 
 // isIndirect reports whether a type is an interface, or a pointer to one or to a pointer.
 func isIndirect(t reflect.Type) bool {

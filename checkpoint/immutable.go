@@ -19,14 +19,15 @@ var immutables = []string{
 	"strings.Replacer", "unicode.RangeTable", "unicode.SpecialCase",
 }
 
+func isImmutable(t reflect.Type) bool { return slices.Contains(immutables, t.PkgPath()+"."+t.Name()) }
+
 // isReplaced reports whether a load replaces a type's values without regard to the old ones.
 func isReplaced(t reflect.Type) bool {
 	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-		return slices.Contains(immutables, t.PkgPath()+"."+t.Name())
+		return isImmutable(t.Elem())
 	}
 	// The unmarshaller of a ChaCha8 keeps what is left of the bytes from its last Read.
-	return slices.Contains(immutables, t.PkgPath()+"."+t.Name()) || isHandle(t) || t == reflect.TypeFor[rand.ChaCha8]()
+	return isImmutable(t) || isHandle(t) || t == reflect.TypeFor[rand.ChaCha8]()
 }
 
 func isHandle(t reflect.Type) bool {

@@ -192,6 +192,9 @@ func (l *loader) spend(bytes int) bool {
 	return l.Err == nil
 }
 
+// setsAll reports whether loading a value leaves nothing of the old one.
+func (l *loader) setsAll(p *plan) bool { return p.whole && !l.allowMissing }
+
 func (l *loader) fieldRules() flat.Rules {
 	return flat.Rules{AllowMissing: l.allowMissing, AllowExtra: l.allowExtra}
 }

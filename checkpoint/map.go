@@ -16,7 +16,7 @@ func (l *loader) entries(b *binding, m reflect.Value, n int, start spot) {
 	}
 	firstKey, firstValue := mem.NewSlice(b.key.typ, n), mem.NewSlice(b.elem.typ, n)
 	keys, values := reflect.SliceAt(b.key.typ, firstKey, n), reflect.SliceAt(b.elem.typ, firstValue, n)
-	needsOld := m.Len() > 0 && (!b.elem.whole || l.allowMissing)
+	needsOld := m.Len() > 0 && !l.setsAll(b.elem.plan)
 	if l.allowExtra && n > 1 {
 		l.checkLater(start, func() error { return checkDistinct(keys) })
 	}

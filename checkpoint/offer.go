@@ -43,7 +43,7 @@ func (l *loader) hasRoom(o *object, offer sliceHeader) bool {
 	if offer.data == nil || !o.isSlice() {
 		return offer.data != nil
 	}
-	long := offer.len >= o.target.len || offer.cap == o.target.cap && o.plan.elem.whole && !l.allowMissing
+	long := offer.len >= o.target.len || offer.cap == o.target.cap && l.setsAll(o.plan.elem)
 	return long && (offer.cap >= o.target.cap || l.outline.Of(o.id) == nil)
 }
 
@@ -114,7 +114,7 @@ func (l *loader) inherit(o *object, references []reference, data address) {
 	if len(references) == 1 {
 		old = references[0].offer
 	}
-	if elem.whole && !l.allowMissing || elem.size == 0 || old.data == nil {
+	if l.setsAll(elem) || elem.size == 0 || old.data == nil {
 		return
 	}
 	from, to := reflect.SliceAt(elem.typ, old.data, old.len), reflect.SliceAt(elem.typ, data, o.target.len)

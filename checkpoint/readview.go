@@ -2,8 +2,6 @@ package checkpoint
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 
 	"github.com/strided/strided"
 	"github.com/strided/strided/internal/fault"
@@ -11,7 +9,6 @@ import (
 	"github.com/strided/strided/internal/format/flat"
 	"github.com/strided/strided/internal/format/record"
 	"github.com/strided/strided/internal/mem"
-	"github.com/strided/strided/internal/memlimit"
 )
 
 // ReadView returns an array, or the part that selectors pick as in
@@ -43,7 +40,7 @@ func (f *File) readInto(dst *mem.Desc, elem *mem.Type, name string, selectors []
 	}
 	n, found := f.directory.Find(name)
 	if !found {
-		return fmt.Errorf("it has no entry %q: %w", name, fs.ErrNotExist)
+		return noEntry(name)
 	}
 	e := &f.directory.Entries[n]
 	if e.Record < 0 {
@@ -145,7 +142,7 @@ func (p *arrayPart) overwrite(view *mem.Desc) error {
 
 // allocate returns a view for the part.
 func (p *arrayPart) allocate() (*mem.Desc, error) {
-	budget := container.Budget{Max: memlimit.Bytes()}
+	budget := gather(nil).budget()
 	if err := budget.Spend(p.saved.Bytes()); err != nil {
 		return nil, err
 	}

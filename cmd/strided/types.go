@@ -73,7 +73,7 @@ func (c *typeComparison) containers() (lines []string) {
 			c.add(pair.place, a.Elem, pair.b)
 		case b.Kind == container.Pointer:
 			c.add(pair.place, pair.a, b.Elem)
-		case kindInVersion1(a.Kind) != kindInVersion1(b.Kind) || a.Len != b.Len:
+		case a.Kind.InVersion1() != b.Kind.InVersion1() || a.Len != b.Len:
 			lines = append(lines, pair.place+": "+onlyTypesDiffer(describeType(a), describeType(b)))
 		case a.Kind == container.Map:
 			c.add(pair.place, a.Key, b.Key)
@@ -101,16 +101,6 @@ func (c *typeComparison) addFields(a, b *container.Type) {
 			c.add(mem.Printable(owner+field.Name), field.Type, other)
 		}
 	}
-}
-
-func kindInVersion1(kind container.Kind) container.Kind {
-	switch kind {
-	case container.Time:
-		return container.Binary
-	case container.Error:
-		return container.Interface
-	}
-	return kind
 }
 
 func describeType(t *container.Type) string {

@@ -25,8 +25,7 @@ func Write(path string, size int64, write func(io.Writer) error) error {
 	if err := replace(path, old, size, write); err != nil {
 		return err
 	}
-	dir, _ := filepath.Split(path)
-	return Disk.SyncDir(orCurrent(dir))
+	return Disk.SyncDir(Dir(path))
 }
 
 func replace(path string, old fs.FileInfo, size int64, write func(io.Writer) error) error {

@@ -113,6 +113,17 @@ func (k Kind) Scalar() mem.Kind {
 	return mem.Opaque
 }
 
+// InVersion1 returns the kind that version 1 gave to values of this one.
+func (k Kind) InVersion1() Kind {
+	switch k {
+	case Time:
+		return Binary
+	case Error:
+		return Interface
+	}
+	return k
+}
+
 // Refers reports whether values of a kind lead to memory beyond their own.
 func (k Kind) Refers() bool { return k >= Slice && k <= NumberSlice || k == Error }
 

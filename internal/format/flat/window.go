@@ -145,8 +145,7 @@ func (w *Window) collect(sequence []byte, size int, buffer *Buffer) []byte {
 	}
 	view.Derive(0)
 	elements := buffer.Hold(view.Bytes())
-	packed := view.Dense(mem.OrderOf(mem.Right, w.rank))
-	packed.Origin = mem.Start(elements)
+	packed := packedLike(&view, view.Elem, elements)
 	walk.MoveBlock(&packed, &view)
 	return elements
 }
