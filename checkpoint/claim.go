@@ -58,7 +58,7 @@ func (l *loader) claimForUnmarshallers() {
 
 // resolveClaims sees that objects which were saved apart do not overlap in the state.
 func (l *loader) resolveClaims() {
-	for _, set := range share.Overlapping(l.claims, claim.bytes, claim.compare) {
+	for _, set := range share.Overlapping(share.Suspects(l.claims, claim.bytes), claim.bytes, claim.compare) {
 		outer := set[0].region
 		for _, c := range set[1:] {
 			if !outer.Covers(c.region) {

@@ -58,9 +58,11 @@ func (l *loader) replace(b *binding, at address, depth int) {
 
 // intern returns how to set a unique.Handle to the one that has the value of a loaded one.
 func (l *loader) intern(old, loaded reflect.Value, start spot) (store func()) {
-	makers := slices.Concat(l.listed.makers, standard().makers)
-	i := slices.IndexFunc(makers, func(maker reflect.Value) bool { return maker.Type().Out(0) == old.Type() })
-	if i < 0 {
+	maker, known := l.listed.makers[old.Type()]
+	if !known {
+		maker, known = standard().makers[old.Type()]
+	}
+	if !known {
 		before := old.Interface()
 		l.checkLater(start, func() error {
 			if loaded.IsZero() || reflect.DeepEqual(before, loaded.Interface()) {
@@ -72,8 +74,8 @@ func (l *loader) intern(old, loaded reflect.Value, start spot) (store func()) {
 	return func() {
 		if loaded.IsZero() {
 			old.SetZero()
-		} else if i >= 0 {
-			old.Set(makers[i].Call(loaded.MethodByName("Value").Call(nil))[0])
+		} else if known {
+			old.Set(maker.Call(loaded.MethodByName("Value").Call(nil))[0])
 		}
 	}
 }

@@ -31,7 +31,8 @@ func (p *plan) copyEntries(m address) (keys, values address, n int) {
 // to read. Larger ones are stored by a checksum of the key, which is much faster.
 const maxSortedKeys = 1 << 14
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+// checksum spreads the entries of a large map evenly.
+func checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
 
 // entries appends a map, in an order that depends on its contents alone.
 func (e *encoder) entries(p *plan, m address, depth int) error {
@@ -74,7 +75,7 @@ func sortByBytes(n int, byChecksum bool, appendBytes func(buffer []byte, i int) 
 		ranked[i] = uint64(i)
 		if byChecksum {
 			a = appendBytes(a[:0], i)
-			ranked[i] |= uint64(crc32.Checksum(a, castagnoli)) << indexBits
+			ranked[i] |= uint64(checksum(a)) << indexBits
 		}
 	}
 	slices.Sort(ranked)

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"hash/crc32"
 	"slices"
 
 	"github.com/strided/strided/internal/par"
@@ -23,7 +22,7 @@ func (e *encoder) plainEntries(p *plan, keys, values address, n, depth int) erro
 			entry.Values = entry.Values[:0]
 			entry.value(p.key, p.key.index(keys, i), depth)
 			entry.value(p.elem, p.elem.index(values, i), depth)
-			dealt[w][crc32.Checksum(entry.Values, castagnoli)%count].add(entry.Values)
+			dealt[w][checksum(entry.Values)%count].add(entry.Values)
 		}
 		errs[w] = entry.err
 	})

@@ -33,10 +33,14 @@ type listing struct {
 	types  map[string][]reflect.Type // by name
 	errors []any
 	zones  []*time.Location
-	makers []reflect.Value // of handles
+	makers map[reflect.Type]reflect.Value // by the handles that they make
 }
 
 func (l *listing) add(value any) {
+	if l.types == nil {
+		l.types = map[string][]reflect.Type{}
+		l.makers = map[reflect.Type]reflect.Value{}
+	}
 	if _, isError := value.(error); isError {
 		l.errors = append(l.errors, value)
 	}
@@ -48,14 +52,11 @@ func (l *listing) add(value any) {
 		l.zones = append(l.zones, zone)
 		return
 	case t.Kind() == reflect.Func && t.NumIn() == 1 && t.NumOut() == 1 && isHandle(t.Out(0)):
-		l.makers = append(l.makers, reflect.ValueOf(value))
 		t = t.Out(0)
+		l.makers[t] = reflect.ValueOf(value)
 	}
 	for t.Kind() == reflect.Pointer && t.Name() == "" {
 		t = t.Elem()
-	}
-	if l.types == nil {
-		l.types = map[string][]reflect.Type{}
 	}
 	if name := planFor(t).name; !slices.Contains(l.types[name], t) {
 		l.types[name] = append(l.types[name], t)

@@ -68,10 +68,6 @@ func (r Region) shape() mem.Desc {
 // through others. Each is in the order of rising start, then of falling size, then of
 // tie, unless that is nil, and then of the list.
 func Overlapping[T any](things []T, regionOf func(T) Region, tie func(a, b T) int) (sets [][]T) {
-	const few = 64
-	if len(things) > few {
-		things = suspects(things, regionOf)
-	}
 	f := finder{regions: make([]Region, len(things)), leaders: make([]int, len(things))}
 	for i, thing := range things {
 		f.regions[i], f.leaders[i] = regionOf(thing), i
@@ -97,8 +93,12 @@ func Overlapping[T any](things []T, regionOf func(T) Region, tie func(a, b T) in
 	return sets
 }
 
-// suspects returns the things that a Census does not rule out.
-func suspects[T any](things []T, regionOf func(T) Region) (rest []T) {
+// Suspects returns the things that may overlap another, to spare [Overlapping] the rest.
+func Suspects[T any](things []T, regionOf func(T) Region) (rest []T) {
+	const few = 64 // are sorted sooner than counted
+	if len(things) <= few {
+		return things
+	}
 	var census Census
 	for _, thing := range things {
 		census.Add(regionOf(thing))

@@ -57,7 +57,8 @@ func find(regions []share.Region) [][]int {
 	for i := range places {
 		places[i] = i
 	}
-	return share.Overlapping(places, func(i int) share.Region { return regions[i] }, nil)
+	regionOf := func(i int) share.Region { return regions[i] }
+	return share.Overlapping(share.Suspects(places, regionOf), regionOf, nil)
 }
 
 func TestFindAgreesWithComparingCells(t *testing.T) {
