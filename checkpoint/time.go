@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"encoding/binary"
 	"slices"
 	"time"
 
@@ -31,7 +30,7 @@ func zoneOf(t time.Time) container.Zone {
 }
 
 func (l *loader) time(b *binding, at address) {
-	t, err := parseTime(l.Text())
+	t, err := container.ParseTime(l.Text())
 	l.refused(err)
 	if l.Types[b.stored].Kind == container.Time { // version 1 stored no zones
 		if zone := l.Zone(); zone.Rule != container.OwnZone && l.Err == nil {
@@ -39,21 +38,6 @@ func (l *loader) time(b *binding, at address) {
 		}
 	}
 	l.write(func() { *b.time(at) = t })
-}
-
-// parseTime is UnmarshalBinary, which misreads the seconds of a negative offset that is no
-// whole number of minutes. The bytes then end in the minutes and those seconds.
-func parseTime(data []byte) (t time.Time, err error) {
-	const withSeconds = 16
-	err = t.UnmarshalBinary(data)
-	if err != nil || len(data) != withSeconds {
-		return t, err
-	}
-	offset := 60*int(int16(binary.BigEndian.Uint16(data[13:]))) + int(int8(data[15]))
-	if _, local := t.Local().Zone(); local == offset {
-		return t.Local(), nil
-	}
-	return t.In(time.FixedZone("", offset)), nil
 }
 
 // storedZone is a zone, with its offset if it is a fixed one.

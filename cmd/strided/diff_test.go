@@ -201,3 +201,9 @@ func TestDiffOfOddMembers(t *testing.T) {
 	writeZip(t, "b", "notes", sealed("jello"))
 	assert.Contains(t, command(t, 1, "diff|a|b"), "notes: the bytes differ")
 }
+
+func TestATimeIsShownAsItLoads(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, checkpoint.Save("a", struct{ T time.Time }{time.Date(2026, 1, 1, 0, 0, 0, 0, time.FixedZone("Mars", -1234))}))
+	assert.Equal(t, `2026-01-01T00:00:00-00:20:34 "Mars"`, command(t, 0, "show|a|T"))
+}

@@ -27,22 +27,6 @@ type Place struct {
 	Type, Depth int
 }
 
-// Zone is the time zone of a Time.
-type Zone struct {
-	Rule ZoneRule
-	Name string
-}
-
-// ZoneRule says how a zone is found again.
-type ZoneRule uint8
-
-// The rules of zones.
-const (
-	OwnZone   ZoneRule = iota // UTC or the local one, which the time's own bytes tell
-	FixedZone                 // the offset in those bytes, under the name
-	NamedZone                 // that of the name in the IANA database
-)
-
 // Cursor reads the values of a manifest. After an error it returns zeros.
 type Cursor struct {
 	*Manifest

@@ -56,8 +56,8 @@ func AppendScalar(text []byte, kind mem.Kind, data []byte) []byte {
 
 // AppendMarshalled prints a Time or a Binary, so that no two look alike.
 func AppendMarshalled(text []byte, t *Type, data []byte, zone Zone) []byte {
-	var moment time.Time
-	if t.Kind != Time && t.Name != "Time" || moment.UnmarshalBinary(data) != nil {
+	moment, err := ParseTime(data)
+	if t.Kind != Time && t.Name != "Time" || err != nil {
 		return hex.AppendEncode(append(text, "0x"...), data)
 	}
 	text = moment.AppendFormat(text, "2006-01-02T15:04:05.999999999")
