@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/fxamacker/cbor/v2"
@@ -220,4 +221,26 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// badSector is a file in which one byte cannot be read.
+type badSector struct {
+	*bytes.Reader
+	offset int64
+}
+
+func (b badSector) ReadAt(p []byte, offset int64) (int, error) {
+	if offset <= b.offset && b.offset < offset+int64(len(p)) {
+		return 0, syscall.EIO
+	}
+	return b.Reader.ReadAt(p, offset)
+}
+
+func TestAnUnreadableByteChangesNothing(t *testing.T) {
+	const n = 1 << 18
+	file, loaded := encoded(t, newPair(1, n)), newPair(2, n)
+	for offset := 0; offset < len(file); offset += len(file)/9 + 1 {
+		require.ErrorIs(t, checkpoint.Read(badSector{bytes.NewReader(file), int64(offset)}, loaded), syscall.EIO)
+		require.True(t, bytes.Equal(encoded(t, newPair(2, n)), encoded(t, loaded)), "at offset %d", offset)
+	}
 }
