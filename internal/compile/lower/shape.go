@@ -1,0 +1,68 @@
+// Package lower turns a nest into a kernel for one layout and one width of vector.
+package lower
+
+import (
+	"math"
+
+	"github.com/strided/strided/internal/compile/depend"
+	"github.com/strided/strided/internal/mem"
+)
+
+// Shape is all that a kernel depends on besides its nest. The kernel is right for every
+// call that agrees with Loops, Aliased, Pitch and Skew; the rest bears on speed alone.
+type Shape struct {
+	Target Target
+	Loops  []depend.Loop
+	// Aliased is set if two operands may share memory that is written.
+	Aliased bool
+	// Order lists the axes of the box from the innermost out. [Nest.Axes] says how many there are.
+	Order []int
+	// Pitch has the pitches of each operand. One that is AnyPitch is read from the frame.
+	Pitch [][mem.MaxRank]int
+	// Typical has Typical(x) for the value x of each of [Nest.Steering].
+	Typical []int64
+	// Skew is nil unless stores should pass the cache by. Then it has for each operand its origin
+	// modulo 64, or -1 if that one should not be streamed. Only the differences count.
+	Skew []int
+}
+
+// Target is what lowering needs to know of a processor.
+type Target struct {
+	VectorBytes int
+	Registers   int  // for vectors
+	CheapMasks  bool // an access with a mask costs no more than one without
+}
+
+// AnyPitch stands for a pitch that is known only when the kernel runs. As long as it replaces
+// none within NearPitch of 0, sums are grouped as they would be with the pitch itself.
+const (
+	AnyPitch  = math.MinInt
+	NearPitch = 64
+)
+
+// Typical returns one of a few numbers that stand for all those of about the size of x.
+func Typical(x int64) int64 {
+	switch {
+	case x < -24:
+		return -1000
+	case x < 6:
+		return 3
+	case x < 24:
+		return 12
+	}
+	return 1000
+}
+
+// Frame says in which words a kernel finds its parameters, and leaves its results.
+// The parameters of the nest come first.
+type Frame struct {
+	// Operands has the first word of each operand: its origin, then its extents, then its pitches.
+	Operands []int
+	// Box is the first of the words lo, hi, lo, hi, ... that bound the axes of the box, from the
+	// outermost in the source. They must lie within the loops' own bounds, and lo < hi.
+	Box int
+	// Results is the first of the words that receive what the box folds into each result,
+	// starting from the identity.
+	Results int
+	Words   int
+}
