@@ -1,0 +1,146 @@
+package asm
+
+// region is the whole function, or the steps from an openStep to its closeStep.
+type region struct {
+	kind       regionKind
+	rare       bool // it is a rare block, or within one
+	hasLoop    bool
+	parent     int32
+	loop       int32 // the innermost loop that it is or lies in; 0 if none
+	start, end int32
+	frequency  int32 // a guess at how often it runs
+
+	// These are found by the search for live values.
+	head, after set        // what lives at the start of a loop's turn, and past the region's end
+	own         [banks]int // how many values a loop needs at once, beyond those that live at its head
+}
+
+type regionKind uint8
+
+const (
+	skipRegion regionKind = iota
+	rareRegion
+	loopRegion
+	sequenceRegion
+)
+
+// uses returns the list that takes the uses in the region.
+func (r *region) uses() int {
+	if r.rare {
+		return rareUses
+	}
+	return hotUses
+}
+
+// If adds what body adds, to be skipped unless the flags meet the condition.
+// A register that body is the first to name may be read afterwards, and is garbage if it was skipped.
+func (b *Builder) If(c Cond, body func()) { b.skip(skipRegion, c, body) }
+
+// Rare is If for a body that seldom runs. It lies out of line, and puts back the registers that it takes.
+func (b *Builder) Rare(c Cond, body func()) { b.skip(rareRegion, c, body) }
+
+func (b *Builder) skip(kind regionKind, c Cond, body func()) {
+	b.begin(kind, c)
+	body()
+	b.end(Always)
+}
+
+// Loop adds a loop that runs at least once, and goes round again if the flags at the end of body
+// meet the condition that body returns. That may be Always, or Never. Put it in an If to allow for no turns.
+func (b *Builder) Loop(body func() (again Cond)) {
+	b.begin(loopRegion, Always)
+	b.end(body())
+}
+
+// Exit leaves the innermost Loop, from any depth of If and Rare, if the flags meet the condition.
+func (b *Builder) Exit(c Cond) {
+	loop := b.regions[b.open].loop
+	if loop == 0 {
+		panic("asm: an Exit outside any Loop")
+	}
+	s := b.add(exitStep)
+	s.cond, s.ref = c, loop
+}
+
+// Sequence adds straight code that may hold Jump and Bind, but no other control flow and no fixed registers.
+// All that it names is in registers throughout, so it may name at most 14 general ones, 7 masks and 16 vectors.
+func (b *Builder) Sequence(body func()) {
+	b.begin(sequenceRegion, Always)
+	b.inSequence = true
+	body()
+	b.inSequence = false
+	b.end(Always)
+}
+
+// Label is a place in a Sequence.
+type Label int32
+
+// NewLabel returns a label, to be bound once in the Sequence that jumps to it.
+func (b *Builder) NewLabel() Label {
+	b.labels++
+	return Label(b.labels - 1)
+}
+
+// Bind puts a label before the next instruction.
+func (b *Builder) Bind(l Label) { b.local(labelStep, Always, l) }
+
+// Jump goes to a label, before or after it, if the flags meet the condition.
+func (b *Builder) Jump(c Cond, l Label) { b.local(jumpStep, c, l) }
+
+func (b *Builder) local(kind stepKind, c Cond, l Label) {
+	if !b.inSequence {
+		panic("asm: a label outside any Sequence")
+	}
+	s := b.add(kind)
+	s.cond, s.ref = c, int32(l)
+}
+
+// The words at Builder.control.
+const (
+	fuelWord = iota
+	siteWord // 0, or one more than the site of a trap
+	valueWord
+	controlWords
+)
+
+// Trap ends the run, which reports the site and a General value. It belongs at the end of a Rare.
+func (b *Builder) Trap(site int, value Reg) {
+	b.Emit(Inst{Op: storeImmediate, Mem: b.control.Plus(8 * siteWord), Imm: int32(site + 1)})
+	b.Emit(Inst{Op: stores[General], Mem: b.control.Plus(8 * valueWord), Reg: value})
+	b.add(leaveStep)
+}
+
+// Spend counts the cycles in a General register as work done, and pauses for the Go runtime
+// once those add up to about 100 µs. It destroys the flags.
+func (b *Builder) Spend(cycles Reg) {
+	b.Emit(Inst{Op: subtractFrom, Mem: b.control.Plus(8 * fuelWord), Reg: cycles})
+	b.Rare(Below, func() { b.add(pauseStep) })
+}
+
+func (b *Builder) begin(kind regionKind, c Cond) {
+	const turns, mostFrequent = 8, 1 << 24
+	s := b.add(openStep)
+	s.cond, s.ref = c, int32(len(b.regions))
+	outer := &b.regions[b.open]
+	r := region{
+		kind: kind, rare: outer.rare || kind == rareRegion, parent: b.open,
+		loop: outer.loop, start: b.position(), frequency: max(outer.frequency, 1),
+	}
+	if kind == loopRegion {
+		r.loop = s.ref
+		r.frequency = min(turns*r.frequency, mostFrequent)
+		if !r.rare {
+			b.regions[outer.loop].hasLoop = true
+		}
+	}
+	b.regions = append(b.regions, r)
+	b.open = s.ref
+}
+
+func (b *Builder) end(c Cond) {
+	s := b.add(closeStep)
+	s.cond, s.ref = c, b.open
+	r := &b.regions[b.open]
+	r.end = b.position()
+	b.open = r.parent
+}
