@@ -25,6 +25,9 @@ var level = bestLevel()
 // Levels returns the levels that this processor and build have.
 func Levels() []Level { return []Level{Portable, AVX2, AVX512}[:bestLevel()+1] }
 
+// Current returns the level in use.
+func Current() Level { return level }
+
 // Use selects one of the Levels, for tests and benchmarks, and returns the
 // previous one. No kernel may be running.
 func Use(l Level) Level {
