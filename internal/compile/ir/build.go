@@ -54,18 +54,26 @@ func (b *Builder) Emit(in Instr, args ...*Instr) *Instr {
 		return simpler
 	}
 	slot := b.known.find(&in, args)
-	if *slot == nil || (*slot).block.closed {
+	if *slot == nil || !b.Reaches(*slot) {
 		*slot = b.place(b.create(&in, args), b.home(args))
 	}
 	return *slot
 }
 
-// EmitAt is Emit for an instruction that the caller knows to be harmless, and to give the same,
-// at the present end of the open block of that depth.
-func (b *Builder) EmitAt(depth int, in Instr, args ...*Instr) *Instr {
-	in.Lanes = max(in.Lanes, 1)
+// At calls build as if the Ifs and Fors that are open below some depth had not yet begun.
+// What it adds comes before them.
+func (b *Builder) At(depth int, build func()) {
 	b.current()
-	return b.place(b.create(&in, args), b.open[depth])
+	open := b.open
+	b.open = open[: depth+1 : depth+1]
+	build()
+	b.open = open
+}
+
+// Reaches reports whether an instruction is sure to have run, whenever the next one does.
+func (b *Builder) Reaches(in *Instr) bool {
+	at := in.block
+	return at.depth < len(b.open) && b.open[at.depth] == at
 }
 
 // Depth returns the number of Ifs and Fors that are open.

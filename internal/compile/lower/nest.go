@@ -11,7 +11,7 @@ type Nest struct {
 	Frame Frame
 	// Uses has an entry for each operand.
 	Uses []Use
-	// Steering lists the integer parameters whose size bears on the choice of code.
+	// Steering lists the parameters on which the guesses depend.
 	Steering []int
 	// Sites are what a kernel's traps report, by number.
 	Sites []Site

@@ -19,8 +19,8 @@ type Shape struct {
 	Order []int
 	// Pitch has the pitches of each operand. One that is AnyPitch is read from the frame.
 	Pitch [][mem.MaxRank]int
-	// Typical has Typical(x) for the value x of each of [Nest.Steering].
-	Typical []int64
+	// Guesses is what [Guesser.Guess] returns for the call.
+	Guesses []int8
 	// Skew is nil unless stores should pass the cache by. Then it has for each operand its origin
 	// modulo 64, or -1 if that one should not be streamed. Only the differences count.
 	Skew []int
@@ -39,19 +39,6 @@ const (
 	AnyPitch  = math.MinInt
 	NearPitch = 64
 )
-
-// Typical returns one of a few numbers that stand for all those of about the size of x.
-func Typical(x int64) int64 {
-	switch {
-	case x < -24:
-		return -1000
-	case x < 6:
-		return 3
-	case x < 24:
-		return 12
-	}
-	return 1000
-}
 
 // Frame says in which words a kernel finds its parameters, and leaves its results.
 // The parameters of the nest come first.
