@@ -5,24 +5,6 @@ import (
 	"math/bits"
 )
 
-// phys is a machine register. Its low five bits are its number in an encoding, and the rest its bank.
-type phys int8
-
-const (
-	nowhere phys = -1
-	rax     phys = 0
-	rdx     phys = 2
-	rsp     phys = 4
-	rbp     phys = 5 // points into the frame
-
-	bankSize = 32
-)
-
-func (p phys) bank() bank { return bank(p / bankSize) }
-
-// number returns 0 for nowhere, which is how a field without an operand is encoded.
-func (p phys) number() byte { return byte(max(p, 0) % bankSize) }
-
 // form is an instruction less its registers.
 type form struct {
 	op Op

@@ -11,6 +11,7 @@ type region struct {
 	frequency  int32 // a guess at how often it runs
 
 	// These are found by the search for live values.
+	bornBefore  int32      // the bits of the values that are born before it lie below this
 	head, after set        // what lives at the start of a loop's turn, and past the region's end
 	own         [banks]int // how many values a loop needs at once, beyond those that live at its head
 }
@@ -105,7 +106,7 @@ const (
 
 // Trap ends the run, which reports the site and a General value. It belongs at the end of a Rare.
 func (b *Builder) Trap(site int, value Reg) {
-	b.Emit(Inst{Op: storeImmediate, Mem: b.control.Plus(8 * siteWord), Imm: int32(site + 1)})
+	b.Emit(Inst{Op: moveImmediate, Mem: b.control.Plus(8 * siteWord), Imm: int32(site + 1)})
 	b.Emit(Inst{Op: stores[General], Mem: b.control.Plus(8 * valueWord), Reg: value})
 	b.add(leaveStep)
 }

@@ -1,5 +1,10 @@
 package asm
 
+import (
+	"fmt"
+	"runtime"
+)
+
 // Program is finished machine code, which may lie at any multiple of 64 bytes.
 type Program struct {
 	// Image is the instructions, which start at byte 0, and then the pool.
@@ -24,3 +29,35 @@ type Code struct {
 
 // FrameWords returns the least length of a frame.
 func (c *Code) FrameWords() int { return c.frame.words }
+
+// Load returns p in executable memory, or an error if the system refuses that.
+// The memory is never writable and executable at once.
+func (p *Program) Load() (*Code, error) {
+	memory, err := mapExecutable(p.Image)
+	if err != nil {
+		return nil, fmt.Errorf("no executable memory: %w", err)
+	}
+	c := &Code{entry: memory.start(), frame: p.frame}
+	runtime.AddCleanup(c, mapping.free, memory)
+	return c, nil
+}
+
+// fuel is the cycles that code may spend between pauses: about 100 µs.
+const fuel = 300_000
+
+// Run runs the code to its end or to a Trap. The frame should be aligned to 64 bytes, for speed.
+// The caller must keep alive all memory whose address the code has. Neither that nor the frame may be on
+// a stack, as stacks can move during a pause.
+func (c *Code) Run(frame []uint64) (trapped bool, site int, value int64) {
+	control := (*[controlWords]uint64)(frame[c.frame.control:c.frame.words:len(frame)])
+	control[siteWord] = 0
+	for next := c.entry; next != 0; {
+		control[fuelWord] = fuel
+		next = enter(next, &frame[0], c.frame.bias)
+	}
+	runtime.KeepAlive(c)
+	if control[siteWord] == 0 {
+		return false, 0, 0
+	}
+	return true, int(control[siteWord] - 1), int64(control[valueWord])
+}

@@ -55,6 +55,7 @@ type value struct {
 	crosses  bool // it is named in more than one run of straight code
 	at       phys // where it is now, or nowhere
 	prefers  phys
+	goal     phys // where a join needs it; nowhere at other times
 	area     area // with offset, its home in memory; anywhere until it has one
 	offset   int32
 	copiedTo Reg
@@ -62,6 +63,7 @@ type value struct {
 	last     int32 // the position that last names it
 	region   int32 // the innermost around last
 	bit      int32 // its place in a set of live values
+	keptBy   int32 // one more than the start of the innermost loop that keeps it in a register
 	lists    [lists]list
 }
 
@@ -87,7 +89,7 @@ const never = math.MaxInt32
 // New returns a register that holds garbage. Its life starts at the first instruction that names it:
 // so a variable that is to pass from one turn of a loop to the next must be set before the loop.
 func (b *Builder) New(c Class) Reg {
-	b.values = append(b.values, value{class: c, at: nowhere, prefers: nowhere, born: never})
+	b.values = append(b.values, value{class: c, at: nowhere, prefers: nowhere, goal: nowhere, born: never})
 	return Reg(len(b.values) - 1)
 }
 

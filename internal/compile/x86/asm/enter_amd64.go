@@ -1,0 +1,10 @@
+//go:build !purego && (unix || windows)
+
+package asm
+
+// Supported reports whether this build can run machine code.
+const Supported = true
+
+// enter calls the code at pc with RBP at bias bytes into the frame. It returns
+// the address at which to go on after a pause, or 0.
+func enter(pc uintptr, frame *uint64, bias int) (next uintptr)

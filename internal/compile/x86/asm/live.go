@@ -1,0 +1,197 @@
+package asm
+
+import "math/bits"
+
+// set has a bit for each value. Those that cross a mark of control flow come first, in order of birth,
+// so that a set at such a mark can be cut short.
+type set []uint64
+
+func (s set) has(bit int32) bool { return int(bit/64) < len(s) && s[bit/64]>>(bit%64)&1 != 0 }
+
+// liveness walks the code from last to first. It tells each operand whether it dies,
+// and each region what lives at its ends.
+type liveness struct {
+	*Builder
+	live     set
+	byBit    []Reg
+	words    int // of live, that may hold values that cross
+	count    [banks]int
+	peak     [banks]int   // of count, in the present region
+	peaks    [][banks]int // of the regions around it
+	spare    set
+	together bool // in a Sequence
+}
+
+// findLive returns the values that cross, by their bits.
+func (b *Builder) findLive() []Reg {
+	l := liveness{Builder: b}
+	crossing := l.number()
+	// The first walk finds what each loop reads before writing it, and the second carries that round the loops.
+	if len(b.regions) > 1 {
+		l.walk(crossing)
+	}
+	l.walk(crossing)
+	return l.byBit
+}
+
+// number gives out the bits, and returns how many of them are for values that cross. Bit 0 is for none.
+func (l *liveness) number() int32 {
+	l.byBit = make([]Reg, 1, len(l.values))
+	for r := range l.values {
+		if l.values[r].given {
+			l.giveBit(Reg(r))
+		}
+	}
+	for i := range l.steps {
+		s := &l.steps[i]
+		if s.kind == openStep {
+			l.regions[s.ref].bornBefore = int32(len(l.byBit))
+		}
+		for _, o := range l.operandsOf(s) {
+			if v := &l.values[o.reg]; v.crosses && v.bit == 0 {
+				l.giveBit(o.reg)
+			}
+		}
+	}
+	crossing := int32(len(l.byBit))
+	for r := 1; r < len(l.values); r++ {
+		if l.values[r].bit == 0 {
+			l.giveBit(Reg(r))
+		}
+	}
+	l.live = make(set, len(l.byBit)/64+1)
+	return crossing
+}
+
+func (l *liveness) giveBit(r Reg) {
+	l.values[r].bit = int32(len(l.byBit))
+	l.byBit = append(l.byBit, r)
+}
+
+func (l *liveness) walk(crossing int32) {
+	clear(l.live)
+	l.count = [banks]int{}
+	l.words = int(crossing/64) + 1
+	for at := l.position(); at >= 0; at-- {
+		switch s := &l.steps[at]; s.kind {
+		case machineStep, copyStep:
+			l.instruction(l.operandsOf(s), at)
+		case closeStep:
+			l.enter(&l.regions[s.ref])
+		case openStep:
+			l.leave(&l.regions[s.ref])
+		case exitStep:
+			l.include(l.regions[s.ref].after)
+		}
+	}
+}
+
+func (l *liveness) instruction(operands []operand, at int32) {
+	for i := range operands {
+		o := &operands[i]
+		o.dies = !l.live.has(l.values[o.reg].bit)
+	}
+	for _, o := range operands {
+		if o.access == Def {
+			v := &l.values[o.reg]
+			l.add(v) // even a result that nothing reads takes a register
+			if !l.together || v.born == at {
+				l.remove(v)
+			}
+		}
+	}
+	for _, o := range operands {
+		if o.access == Def {
+			continue
+		}
+		v := &l.values[o.reg]
+		l.add(v)
+		if v.born == at {
+			l.remove(v)
+		}
+	}
+}
+
+func (l *liveness) add(v *value) {
+	word, mask := &l.live[uint32(v.bit)/64], uint64(1)<<(uint32(v.bit)%64)
+	if *word&mask == 0 {
+		*word |= mask
+		b := v.class.bank()
+		l.count[b]++
+		l.peak[b] = max(l.peak[b], l.count[b])
+	}
+}
+
+// remove takes a value that lives.
+func (l *liveness) remove(v *value) {
+	l.live[uint32(v.bit)/64] &^= 1 << (uint32(v.bit) % 64)
+	l.count[v.class.bank()]--
+}
+
+// each calls do for the value of each bit in a word of a set.
+func (l *liveness) each(word int, members uint64, do func(*value)) {
+	for ; members != 0; members &= members - 1 {
+		do(&l.values[l.byBit[64*word+bits.TrailingZeros64(members)]])
+	}
+}
+
+func (l *liveness) include(s set) {
+	for i, word := range s {
+		if more := word &^ l.live[i]; more != 0 {
+			l.each(i, more, l.add)
+		}
+	}
+}
+
+// record returns a copy of what lives, in the memory of old if that has room.
+func (l *liveness) record(old set) set {
+	live := l.live[:l.words]
+	for len(live) > 0 && live[len(live)-1] == 0 {
+		live = live[:len(live)-1]
+	}
+	if cap(old) < len(live) {
+		if len(l.spare) < len(live) {
+			l.spare = make(set, 32*len(live))
+		}
+		old, l.spare = l.spare[:0:len(live)], l.spare[len(live):]
+	}
+	return append(old[:0], live...)
+}
+
+// enter passes the end of a region.
+func (l *liveness) enter(r *region) {
+	r.after = l.record(r.after)
+	l.include(r.head)
+	l.peaks = append(l.peaks, l.peak)
+	l.peak = l.count
+	l.together = r.kind == sequenceRegion
+}
+
+// leave passes the start of a region.
+func (l *liveness) leave(r *region) {
+	l.together = false
+	if r.kind == skipRegion || r.kind == rareRegion {
+		l.include(r.after)
+	}
+	// What is not yet born is garbage on every path, and need not be kept.
+	first := int(r.bornBefore / 64)
+	l.each(first, l.live[first]>>(r.bornBefore%64)<<(r.bornBefore%64), l.remove)
+	for i := first + 1; i < l.words; i++ {
+		if l.live[i] != 0 {
+			l.each(i, l.live[i], l.remove)
+		}
+	}
+	if r.kind == loopRegion {
+		r.head = l.record(r.head)
+	}
+
+	outer := l.peaks[len(l.peaks)-1]
+	l.peaks = l.peaks[:len(l.peaks)-1]
+	for b := range banks {
+		r.own[b] = l.peak[b] - l.count[b]
+		if r.kind != rareRegion {
+			outer[b] = max(outer[b], l.peak[b])
+		}
+	}
+	l.peak = outer
+}
