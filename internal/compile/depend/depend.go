@@ -2,7 +2,7 @@
 //
 // For each loop it asks of each pair of accesses whether they can reach the same bytes in
 // different turns. Most pairs are settled at a glance (glance.go). The rest become a formula
-// over the integers (model.go, term.go), which a solver tries to refute (formula.go, system.go).
+// over the integers (question.go, term.go), which a solver tries to refute (formula.go, system.go).
 // Whatever cannot be refuted within a bound on work counts as possible.
 //
 // Two things are taken for granted: that no loop makes 2^50 turns, and that different

@@ -1,0 +1,118 @@
+package depend
+
+import (
+	"slices"
+
+	"github.com/strided/strided/internal/compile/ir"
+)
+
+const (
+	maxTurns = 1 << 50
+	maxIndex = 1 << 56
+	// maxSlope times maxTurns does not wrap.
+	maxSlope = 1 << 12
+	// glanceDepth is how far a glance looks into an index.
+	glanceDepth = 5
+)
+
+// accessed returns the type of what an access reads or writes.
+func accessed(in *ir.Instr) ir.Type {
+	if in.Op == ir.Load {
+		return in.Type
+	}
+	return in.Args[0].Type
+}
+
+// overlap reports whether two accesses would share a byte if they reached the same element.
+func overlap(a, b *ir.Instr) bool {
+	return a.Offset < b.Offset+accessed(b).Size() && b.Offset < a.Offset+accessed(a).Size()
+}
+
+// commute reports whether two accesses add to the same field.
+func commute(a, b *ir.Instr) bool {
+	return a.Op == ir.AddTo && b.Op == ir.AddTo && a.Offset == b.Offset && accessed(a) == accessed(b)
+}
+
+// inStep reports whether all the accesses have one index in common that each turn of l moves on.
+func (n *nest) inStep(group []access, l *loop) bool {
+	for axis, index := range group[0].Indices() {
+		differs := func(a access) bool { return a.Indices()[axis] != index }
+		slope, ok := n.slope(index, l, glanceDepth)
+		if ok && slope != 0 && !slices.ContainsFunc(group, differs) {
+			return true
+		}
+	}
+	return false
+}
+
+// apart reports whether one axis is enough to see that b reaches nothing that a did in an earlier turn of l.
+func (n *nest) apart(a, b access, l *loop) bool {
+	later := b.Indices()
+	for axis, index := range a.Indices() {
+		base, offset := n.split(index)
+		laterBase, laterOffset := n.split(later[axis])
+		if base != laterBase {
+			continue
+		}
+		slope, ok := int64(0), true
+		if base != nil {
+			slope, ok = n.slope(base, l, glanceDepth)
+		}
+		// They meet after d turns if slope·d = gap.
+		gap := offset - laterOffset
+		if ok && (slope == 0 && gap != 0 || slope != 0 && (gap%slope != 0 || gap/slope <= 0)) {
+			return true
+		}
+	}
+	return false
+}
+
+// split returns an Int64 as base + offset. The base of a known value is nil.
+func (n *nest) split(in *ir.Instr) (base *ir.Instr, offset int64) {
+	if value, known := n.constant(in); known {
+		return nil, value
+	}
+	if in.Op != ir.Add && in.Op != ir.Sub {
+		return in, 0
+	}
+	added, known := n.constant(in.Args[1])
+	if !known {
+		return in, 0
+	}
+	if in.Op == ir.Sub {
+		added = -added
+	}
+	base, offset = n.split(in.Args[0])
+	return base, offset + added
+}
+
+// slope returns how far an Int64 moves in each turn of l, if that is always the same and at most maxSlope.
+func (n *nest) slope(in *ir.Instr, l *loop, depth int) (slope int64, ok bool) {
+	switch {
+	case n.invariant(in, l):
+		return 0, true
+	case in == l.Instr:
+		return 1, true
+	case depth == 0, in.Op != ir.Add && in.Op != ir.Sub && in.Op != ir.Mul:
+		return 0, false
+	}
+	x, okX := n.slope(in.Args[0], l, depth-1)
+	y, okY := n.slope(in.Args[1], l, depth-1)
+	ok = okX && okY
+	switch in.Op {
+	case ir.Add:
+		slope = x + y
+	case ir.Sub:
+		slope = x - y
+	default:
+		left, knownLeft := n.constant(in.Args[0])
+		right, knownRight := n.constant(in.Args[1])
+		if knownRight {
+			slope = x * right
+		} else {
+			slope = left * y
+		}
+		ok = ok && (knownLeft || knownRight)
+	}
+	return slope, ok && -maxSlope <= slope && slope <= maxSlope
+}
