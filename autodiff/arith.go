@@ -157,7 +157,7 @@ func Combine(dst Pair, terms ...Term) {
 			value, tangent := t.pair.descs()
 			views, weights = append(views, value, tangent), append(weights, kernel.ScalarOf(t.weight.Real), kernel.ScalarOf(t.weight.Emag))
 		}
-		walk.Apply("Combine", op, views, weights)
+		walk.ApplyMany(op, views, 2, weights)
 	})
 }
 

@@ -21,7 +21,7 @@ type Scalar [2]uint64
 type Panel struct {
 	Ops        []Operand
 	Rows, Cols int
-	Stream     bool // write the destination past the cache where possible
+	Stream     bool // write the destinations, which are aligned alike, past the cache where possible
 	Lead       int  // the source that Combine prefetches while it streams
 }
 

@@ -78,7 +78,7 @@ func integerOps[T constraints.Integer]() *Numeric {
 func floatOps[T constraints.Float]() *Numeric {
 	n := realOps[T]()
 	n.Close.portable = closeTo[T]
-	n.CombinePairs = Op{portable: combinePairs[T], Twin: true}
+	n.CombinePairs.portable = combinePairs[T]
 	return n
 }
 

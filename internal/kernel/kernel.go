@@ -60,9 +60,6 @@ func launder(p unsafe.Pointer) unsafe.Pointer {
 
 // Op is an operation on elements of known types.
 type Op struct {
-	// Twin is set if operand 1 is written too. It can be streamed only if it is
-	// aligned like operand 0.
-	Twin     bool
 	portable Loop
 	// A vector loop needs adjacent elements in each row, and a multiple of
 	// lanes of them.
@@ -74,7 +71,7 @@ type Op struct {
 func NewOp(portable Loop) *Op { return &Op{portable: portable} }
 
 // Portable returns op without its vector loops.
-func (op *Op) Portable() *Op { return &Op{Twin: op.Twin, portable: op.portable} }
+func (op *Op) Portable() *Op { return &Op{portable: op.portable} }
 
 // Vectorised reports whether op gains from rows of adjacent elements.
 func (op *Op) Vectorised() bool { return op.vector[level] != nil }

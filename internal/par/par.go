@@ -3,6 +3,7 @@ package par
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -32,7 +33,10 @@ func Share(n, parts, i int) (lo, hi int) {
 // are dropped and Run panics with a [Panic], which is a runtime.Error if the value was.
 func Run(tasks, workers int, body func(worker, task int)) {
 	workers = max(min(workers, tasks), 1)
-	j := &job{body: body, shares: make([]share, workers)}
+	j := jobs.Get().(*job)
+	j.body = body
+	j.shares = slices.Grow(j.shares[:0], workers)[:workers]
+	j.holders.Store(int32(workers))
 	for w := range j.shares {
 		lo, hi := Share(tasks, workers, w)
 		j.shares[w].next.Store(int64(lo))
@@ -54,6 +58,17 @@ type job struct {
 	// shuts out those that come late.
 	busy    sync.RWMutex
 	helping atomic.Int32
+	holders atomic.Int32 // the caller and the helpers, late ones too, that have not let go
+}
+
+var jobs = sync.Pool{New: func() any { return new(job) }}
+
+// release lets go of j. The last to do so, which is after finish, readies it for another call.
+func (j *job) release() {
+	if j.holders.Add(-1) == 0 {
+		j.busy.Unlock()
+		jobs.Put(j)
+	}
 }
 
 type share struct {
@@ -81,6 +96,7 @@ func (j *job) work(worker int) {
 }
 
 func (j *job) help(worker int) {
+	defer j.release()
 	if j.busy.TryRLock() {
 		j.helping.Add(1)
 		defer j.helping.Add(-1)
@@ -94,7 +110,10 @@ func (j *job) finish() {
 	}
 	j.busy.Lock()
 	running.Add(-1)
-	if p := j.failure.Load(); p != nil {
-		p.raise()
+	failure := j.failure.Swap(nil)
+	j.body = nil
+	j.release()
+	if failure != nil {
+		failure.raise()
 	}
 }

@@ -23,12 +23,20 @@ func Apply(name string, op *kernel.Op, views []*mem.Desc, weights []kernel.Scala
 	if weights != nil {
 		role = Term
 	}
-	writing(name, role, views, func(views []*mem.Desc) { apply(op, views, weights, true) })
+	writing(name, role, views, func(views []*mem.Desc) { apply(op, views, weights, 1) })
+}
+
+// ApplyMany is Apply for an op that writes the first outputs of the views. It checks nothing:
+// the views must match, and an output may overlap only sources that are its very cells.
+func ApplyMany(op *kernel.Op, views []*mem.Desc, outputs int, weights []kernel.Scalar) {
+	if views[0].Len > 0 {
+		apply(op, views, weights, outputs)
+	}
 }
 
 // Holds reports whether a comparison holds for all elements of matching views.
 func Holds(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar) bool {
-	return views[0].Len == 0 || apply(op, views, weights, false)
+	return views[0].Len == 0 || apply(op, views, weights, 0)
 }
 
 // InOrder is Apply for a loop that must see the elements in index order, on the
@@ -72,9 +80,9 @@ const (
 	maxPlainLoops = 256 // elements, up to which tiles cannot pay
 )
 
-func apply(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, writes bool) bool {
+func apply(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, outputs int) bool {
 	if len(views) > fewOperands || views[0].Len > maxPlainLoops {
-		return applyTiles(op, views, weights, writes)
+		return applyTiles(op, views, weights, outputs)
 	}
 	var ops [fewOperands]operand
 	var panel [fewOperands]kernel.Operand
@@ -97,6 +105,7 @@ type applyJob struct {
 	grid
 	op         *kernel.Op
 	weights    []kernel.Scalar
+	access     []Access
 	buffered   []*mem.Type // for each operand, its type if it goes through a buffer
 	stream     bool
 	prefetches bool
@@ -123,13 +132,20 @@ var applyJobs pool[applyJob]
 // longRun is the number of adjacent elements that keeps a vector loop busy.
 const longRun = 16
 
-func applyTiles(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, writes bool) bool {
+func applyTiles(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, outputs int) bool {
 	j := applyJobs.get()
 	j.op, j.weights = op, append(j.weights[:0], weights...)
 	j.nest = nest{ops: append(j.ops[:0], make([]operand, len(views))...)}
 	j.load(views)
 	j.follow(0)
-	j.choose(views, writes)
+	j.access = j.access[:0]
+	for range outputs {
+		j.access = append(j.access, Written)
+	}
+	for range views[outputs:] {
+		j.access = append(j.access, Read)
+	}
+	j.choose(views)
 	workers := j.grid.workers()
 	j.workers = extend(j.workers, workers)
 	for _, w := range j.workers[:workers] {
@@ -144,9 +160,9 @@ func applyTiles(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, write
 }
 
 // choose decides on buffers, streaming and the tile.
-func (j *applyJob) choose(views []*mem.Desc, writes bool) {
+func (j *applyJob) choose(views []*mem.Desc) {
 	dstRun, _ := j.run(0)
-	j.stream = writes && views[0].Bytes() >= tuned.stream && dstRun*j.ops[0].size >= tuned.stagedRun
+	j.stream = j.access[0].Streams() && views[0].Bytes() >= tuned.stream && dstRun*j.ops[0].size >= tuned.stagedRun
 	j.buffered, j.lead = append(j.buffered[:0], nil), 1
 	tiles := tuned.plain
 	for i := 1; i < len(views); i++ {
@@ -158,15 +174,15 @@ func (j *applyJob) choose(views []*mem.Desc, writes bool) {
 		if elem.Pointers || j.len() <= maxPlainLoops || run >= min(dstRun, longRun) {
 			elem = nil
 		}
-		if i == 1 && j.op.Twin {
-			skew := uintptr(j.ops[1].origin) - uintptr(j.ops[0].origin)
-			elem, j.stream = nil, j.stream && j.ops[1].pitch == j.ops[0].pitch && skew%kernel.Line == 0
+		if j.access[i].Changes() {
+			elem = nil
+			j.stream = j.stream && j.ops[i].alignedLike(&j.ops[0])
 		}
 		if crosses || elem != nil || j.extent[0] < longRun {
 			tiles = tuned.buffered
 		}
 		j.buffered = append(j.buffered, elem)
-		if j.lead == 1 && j.op.Twin || uintptr(j.ops[i].origin) > uintptr(j.ops[j.lead].origin) {
+		if j.access[j.lead].Changes() || uintptr(j.ops[i].origin) > uintptr(j.ops[j.lead].origin) {
 			j.lead = i
 		}
 		j.stream = j.stream && j.ops[i].origin != j.ops[0].origin // else its lines are cached anyway

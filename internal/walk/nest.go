@@ -29,6 +29,11 @@ type operand struct {
 	pitch  perAxis
 }
 
+// alignedLike reports whether each element of o is at the same place in its cache line as that of other.
+func (o *operand) alignedLike(other *operand) bool {
+	return o.pitch == other.pitch && (uintptr(o.origin)-uintptr(other.origin))%kernel.Line == 0
+}
+
 // load fills n, whose ops has one zero entry for each view, with the loops that
 // visit the views in index order.
 func (n *nest) load(views []*mem.Desc) {

@@ -103,10 +103,10 @@ func (g *gen) combinePairs(t number) {
 		p.here(end)
 	}
 	p.rows(func() {
-		prefetch, prefetchTwin := p.lead(t, 0), p.lead(t, 1)
+		prefetch, prefetchTangent := p.lead(t, 0), p.lead(t, 1)
 		p.write(t, []int{4, 2, 1}, func(n int) []reg.VecVirtual {
 			prefetch(n)
-			prefetchTwin(n)
+			prefetchTangent(n)
 			sums := vectors(2*n, func(int) reg.VecVirtual { return p.vector(p.width) })
 			products(p.ops, 2, n, func(i int, product reg.VecVirtual) { p.VMOVAPD(product, sums[i]) })
 			p.each(p.p, "Panel.Ops", "Operand", 4, 2, func(term reg.Register) {
