@@ -40,7 +40,8 @@ func (c *Call) bind(bind func(call *Call)) {
 	returned := false
 	defer func() {
 		if !returned {
-			(*engine.Call)(c).Fail(recover())
+			_ = recover()
+			(*engine.Call)(c).Fail()
 		}
 	}()
 	bind(c)

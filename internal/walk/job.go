@@ -33,12 +33,11 @@ type Plan struct {
 	Parts   int
 	// Private is set if each part needs the private memory that the Job offered.
 	Private bool
-	// Stream is set if the traffic would not stay in the cache, and rows are long.
-	Stream bool
 
-	order Order
-	tiles grid // over the whole box, in that order
-	parts grid
+	stream bool // the traffic would not stay in the cache, and the operands agree on the order
+	order  Order
+	tiles  grid // over the whole box, in that order
+	parts  grid
 }
 
 // Tile is a box within a Job's, from Lo up to Hi on each of its axes.
@@ -65,7 +64,7 @@ func (p *Plan) Make(j *Job) {
 	traffic := j.traffic()
 	crossed := p.crossed()
 	p.chooseTile(j, crossed)
-	p.Stream = traffic >= float64(tuned.streamJob) && !crossed
+	p.stream = traffic >= float64(tuned.streamJob) && !crossed
 
 	paid := int(min(max(j.Cycles/float64(tuned.threadCycles), traffic/float64(tuned.perThread), 1), 1<<20))
 	threads := 1
@@ -224,6 +223,12 @@ func (p *Plan) cutParts(j *Job, wanted int, joined *[mem.MaxRank]bool) {
 func evenly(n, most int) int { return mem.CeilDiv(n, mem.CeilDiv(n, most)) }
 
 func roundUp(n, unit int) int { return max(n, mem.CeilDiv(n, unit)*unit) }
+
+// Streams reports whether stores to an operand should pass the cache by.
+func (p *Plan) Streams(flow *Flow) bool {
+	row := float64(p.tiles.tile[0]) * float64(mem.Abs(flow.Pitch[p.order[0]]))
+	return p.stream && flow.Access.Streams() && row >= float64(tuned.stagedRun)
+}
 
 // Tiles yields the tiles of a part. Along each axis they, and the parts, rise with their numbers.
 func (p *Plan) Tiles(part int, yield func(tile Tile) bool) {

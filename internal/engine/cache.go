@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/strided/strided/internal/compile/lower"
+	"github.com/strided/strided/internal/kernel"
+	"github.com/strided/strided/internal/mem"
+	"github.com/strided/strided/internal/walk"
+)
+
+const (
+	exactVariants = 24 // are compiled for their very pitches; later ones serve many
+	mostVariants  = 96 // are kept
+)
+
+// choice is all but the pitches that tells one kernel of a nest from another.
+type choice struct {
+	level   kernel.Level
+	verdict *verdict
+	order   walk.Order
+	guesses []int8
+	skew    []int
+}
+
+func (c *choice) equal(other *choice) bool {
+	return c.level == other.level && c.verdict == other.verdict && c.order == other.order &&
+		slices.Equal(c.guesses, other.guesses) && slices.Equal(c.skew, other.skew)
+}
+
+// variant is a nest's machine code for one shape, or the reason why there is none. It never changes.
+type variant struct {
+	choice
+	pitches [][mem.MaxRank]int
+	code    code
+	words   int // in a frame
+	err     error
+}
+
+// serves reports whether the variant's pitches stand for the given ones.
+func (v *variant) serves(operands [][mem.MaxRank]int) bool {
+	for i := range operands {
+		for axis, pitch := range &operands[i] {
+			if own := v.pitches[i][axis]; own != pitch && own != general(pitch) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// general returns what stands for a pitch in a variant that serves many.
+func general(pitch int) int {
+	if mem.Abs(pitch) > lower.NearPitch {
+		return lower.AnyPitch
+	}
+	return pitch
+}
+
+// cache holds the variants of a nest, from the oldest to the newest.
+type cache struct {
+	mutex    sync.Mutex
+	variants []*variant
+}
+
+// variantFor returns the variant for the call's layout and a choice, which it does not keep.
+func (cpu *processor) variantFor(c *Call, want *choice) *variant {
+	l := c.layout
+	if l.variant == nil || !l.variant.equal(want) {
+		l.variant = cpu.findOrCompile(c, want)
+	}
+	return l.variant
+}
+
+func (cpu *processor) findOrCompile(c *Call, want *choice) *variant {
+	cache := &c.program.cache
+	cache.mutex.Lock()
+	defer cache.mutex.Unlock()
+	for _, v := range cache.variants {
+		if v.serves(c.layout.pitches) && v.equal(want) {
+			return v
+		}
+	}
+	v := &variant{choice: *want, pitches: slices.Clone(c.layout.pitches)}
+	v.guesses, v.skew = slices.Clone(want.guesses), slices.Clone(want.skew)
+	if len(cache.variants) >= exactVariants {
+		for i := range v.pitches {
+			for axis, pitch := range v.pitches[i] {
+				v.pitches[i][axis] = general(pitch)
+			}
+		}
+	}
+	v.code, v.err = cpu.compile(c.program.lowered.Kernel(v.shape()), v.level)
+	if v.err == nil {
+		v.words = max(v.code.FrameWords(), c.program.lowered.Frame.Words)
+	}
+	c.outcome.compiled = true
+	if len(cache.variants) == mostVariants {
+		cache.variants = slices.Delete(cache.variants, 0, 1)
+	}
+	cache.variants = append(cache.variants, v)
+	return v
+}
+
+func (v *variant) shape() *lower.Shape {
+	return &lower.Shape{
+		Target:  targets[v.level],
+		Loops:   v.verdict.loops,
+		Aliased: v.verdict.aliased,
+		Order:   axesOf(v.order, v.verdict.axes),
+		Pitch:   v.pitches,
+		Guesses: v.guesses,
+		Skew:    v.skew,
+	}
+}
+
+func axesOf(order walk.Order, count int) []int {
+	axes := make([]int, count)
+	for i := range axes {
+		axes[i] = int(order[i])
+	}
+	return axes
+}

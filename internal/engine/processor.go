@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"github.com/strided/strided/internal/compile/ir"
+	"github.com/strided/strided/internal/compile/lower"
+	"github.com/strided/strided/internal/compile/x86"
+	"github.com/strided/strided/internal/kernel"
+	"github.com/strided/strided/internal/walk"
+)
+
+// processor is the device that runs machine code on this program's own threads.
+type processor struct {
+	available func() bool
+	compile   func(kernel *ir.Program, level kernel.Level) (code, error)
+}
+
+// code is a compiled kernel, as [x86.Code] is.
+type code interface {
+	FrameWords() int
+	Run(frame []uint64) (trapped bool, site int, value int64)
+}
+
+var host device = &processor{
+	available: x86.Available,
+	compile:   func(p *ir.Program, level kernel.Level) (code, error) { return x86.Compile(p, level) },
+}
+
+var targets = [...]lower.Target{
+	kernel.AVX2:   {VectorBytes: 32, Registers: 16},
+	kernel.AVX512: {VectorBytes: 64, Registers: 32, CheapMasks: true},
+}
+
+func (cpu *processor) ready() bool { return cpu.available() }
+
+func (cpu *processor) compute(c *Call) (trap, error) {
+	s, p := c.setting, c.program
+	if !s.guessed {
+		s.guesses = append(s.guesses[:0], c.guesser.Guess(p.lowered, c.frame)...)
+		s.guessed = true
+	}
+	extents := s.extents[:c.verdict.axes]
+	want := choice{level: kernel.Current(), verdict: c.verdict, guesses: s.guesses}
+	want.order = c.layout.ranking.Order(extents, targets[want.level].VectorBytes)
+	small := walk.Light(c.cycles(), s.passes*float64(p.survey.bytes)) && walk.FitsTile(extents[want.order[0]])
+	if !small {
+		c.makePlan(want.order)
+		want.skew = c.skew()
+	}
+	v := cpu.variantFor(c, &want)
+	if v.err != nil {
+		return trap{}, v.err
+	}
+	c.outcome.variant = v
+	if small {
+		return c.runWhole(v), nil
+	}
+	c.outcome.planned = true
+	return c.team.run(c, v), nil
+}
+
+// cycles returns about how long machine code computes for the call.
+func (c *Call) cycles() float64 { return c.setting.passes * float64(c.program.lowered.Cost) }
+
+// runWhole runs the box as one tile, in the call's own frame.
+func (c *Call) runWhole(v *variant) (t trap) {
+	if len(c.frame) < v.words {
+		c.frame = append(alignedWords(v.words)[:0], c.frame...)[:v.words]
+	}
+	layout := &c.program.lowered.Frame
+	box := c.frame[layout.Box:]
+	for axis, extent := range c.setting.extents[:c.verdict.axes] {
+		box[2*axis] = uint64(c.setting.lo[axis])
+		box[2*axis+1] = uint64(c.setting.lo[axis] + extent)
+	}
+	t.sprung, t.site, t.value = v.code.Run(c.frame)
+	if len(c.results) > 0 {
+		c.finishResults(c.frame[layout.Results:])
+	}
+	return t
+}
+
+func (c *Call) makePlan(order walk.Order) {
+	job := walk.Job{
+		Flows:   c.layout.flows,
+		Extents: c.setting.extents[:c.verdict.axes],
+		Order:   order,
+		Cycles:  c.cycles(),
+		Uneven:  c.program.bounds.uneven,
+		Pinned:  c.verdict.pinned,
+		Joined:  c.verdict.joined,
+	}
+	if c.verdict.private {
+		job.Copy = c.privateBytes()
+	}
+	c.plan.Make(&job)
+}
+
+// skew returns [lower.Shape.Skew] for the plan. It is good until the next call.
+func (c *Call) skew() []int {
+	if c.aliased || c.verdict.pinned {
+		return nil
+	}
+	skew, lead := c.team.skew[:0], uint64(0)
+	for i, word := range c.program.lowered.Frame.Operands {
+		skew = append(skew, -1)
+		if !c.plan.Streams(&c.layout.flows[i]) {
+			continue
+		}
+		if lead == 0 {
+			lead = c.frame[word]
+		}
+		skew[i] = int((c.frame[word] - lead) % kernel.Line)
+	}
+	c.team.skew = skew
+	if lead == 0 {
+		return nil
+	}
+	return skew
+}
