@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/strided/strided/internal/compile/ir"
-	"github.com/strided/strided/internal/compile/lower"
 )
 
 // bounds is the part of a nest that says how often its loops go round.
@@ -17,9 +16,8 @@ type bounds struct {
 	uneven       bool // some turns take much longer than others
 
 	steps  []*ir.Instr // that loops and guards need, in order
-	words  []int       // of the frame, that steps read
-	frame  *lower.Frame
-	grades []grade // by ID
+	params []int       // that steps read
+	grades []grade     // by ID
 }
 
 type loopBounds struct {
@@ -38,8 +36,8 @@ const (
 	unknown
 )
 
-func findBounds(p *ir.Program, frame *lower.Frame) bounds {
-	b := bounds{frame: frame, grades: make([]grade, p.Values)}
+func findBounds(p *ir.Program) bounds {
+	b := bounds{grades: make([]grade, p.Values)}
 	b.scan(p.Body, -1, false)
 
 	needed := make([]bool, p.Values)
@@ -56,8 +54,8 @@ func findBounds(p *ir.Program, frame *lower.Frame) bounds {
 		for _, arg := range in.Args {
 			needed[arg.ID] = true
 		}
-		if word, ok := b.word(in); ok {
-			b.words = append(b.words, word)
+		if in.Op == ir.Param {
+			b.params = append(b.params, in.N)
 		}
 		b.steps = append(b.steps, in)
 	}
@@ -101,17 +99,9 @@ func (b *bounds) worstArg(in *ir.Instr) (worst grade) {
 	return worst
 }
 
-// word returns the word of the frame that is the value of an instruction, if there is one.
-func (b *bounds) word(in *ir.Instr) (word int, ok bool) {
-	if in.Op == ir.Extent {
-		return b.frame.Operands[in.N] + 1 + in.Offset, true
-	}
-	return in.N, in.Op == ir.Param
-}
-
 // evaluate fills in values, by ID, for one call. An index has its middle value,
 // and a guard is 1 if it passes.
-func (b *bounds) evaluate(values, frame []uint64) {
+func (b *bounds) evaluate(values, params []uint64) {
 	for _, in := range b.steps {
 		var args [3]uint64
 		for i, arg := range in.Args[:min(len(in.Args), len(args))] {
@@ -121,9 +111,8 @@ func (b *bounds) evaluate(values, frame []uint64) {
 		switch in.Op {
 		case ir.Const:
 			value = in.Bits
-		case ir.Param, ir.Extent:
-			word, _ := b.word(in)
-			value = frame[word]
+		case ir.Param:
+			value = params[in.N]
 		case ir.For:
 			value = uint64(int64(args[0])/2 + int64(args[1])/2)
 		case ir.Pick:

@@ -68,7 +68,7 @@ func newCall(n *Nest, p *program) *Call {
 		operands: make([]operand, len(p.Operands)),
 		same:     make([]int, len(p.Operands)),
 		results:  make([]uint64, len(p.Results)),
-		key:      make([]uint64, len(p.settingWords)+len(p.Operands)),
+		key:      make([]uint64, len(p.steering)+len(p.Operands)),
 		values:   make([]uint64, p.Values),
 		turns:    make([]float64, len(p.bounds.loops)),
 	}

@@ -10,6 +10,7 @@
 package engine
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -35,9 +36,9 @@ type program struct {
 	static  depend.Report
 	bounds  bounds
 	survey  survey
-	// settingWords are the words of a frame on which a setting depends.
-	settingWords []int
-	// The words from layoutStart up to layoutEnd have the extents and pitches of all operands.
+	// steering lists the parameters on which a setting depends.
+	steering []int
+	// The words of a frame from layoutStart up to layoutEnd have the extents and pitches of all operands.
 	layoutStart, layoutEnd int
 
 	verdicts  verdicts
@@ -78,19 +79,12 @@ func (n *Nest) parse(where, text string) *program {
 
 func study(where string, parsed *ir.Program) *program {
 	p := &program{Program: parsed, where: where, lowered: lower.Prepare(parsed), static: depend.Static(parsed)}
-	frame := &p.lowered.Frame
-	p.bounds = findBounds(parsed, frame)
+	p.bounds = findBounds(parsed)
 	p.survey = takeSurvey(parsed, &p.bounds)
-
-	matters := make([]bool, frame.Words)
-	for _, words := range [][]int{p.bounds.words, p.lowered.Steering, p.static.Params} {
-		for _, word := range words {
-			if !matters[word] {
-				p.settingWords = append(p.settingWords, word)
-			}
-			matters[word] = true
-		}
-	}
+	p.steering = slices.Concat(p.bounds.params, p.lowered.Steering, p.static.Params)
+	slices.Sort(p.steering)
+	p.steering = slices.Compact(p.steering)
+	frame := &p.lowered.Frame
 	if last := len(parsed.Operands) - 1; last >= 0 {
 		p.layoutStart = frame.Operands[0]
 		p.layoutEnd = frame.Operands[last] + 1 + 2*parsed.Operands[last].Rank

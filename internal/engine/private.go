@@ -65,7 +65,7 @@ func (p *copies) lend(c *Call, part int, frame []uint64) {
 			cells := f.of(c.operands[operand].view, origin)
 			nothing := cells
 			nothing.Origin, nothing.Pitch = adders[f.typ].nothing, [mem.MaxRank]int{}
-			walk.Move(&cells, &nothing)
+			walk.MoveBlock(&cells, &nothing)
 		}
 	}
 }

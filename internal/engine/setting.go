@@ -25,9 +25,9 @@ type setting struct {
 
 // findSetting returns the setting for the arguments. It is good until the next call.
 func (c *Call) findSetting() *setting {
-	key := c.key[:len(c.program.settingWords)]
-	for i, word := range c.program.settingWords {
-		key[i] = c.frame[word]
+	key := c.key[:len(c.program.steering)]
+	for i, param := range c.program.steering {
+		key[i] = c.frame[param]
 	}
 	found := c.settings.find(key)
 	if !found.valid {
