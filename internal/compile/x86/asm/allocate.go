@@ -102,6 +102,9 @@ func (a *allocator) instruction(s *step) {
 	}
 	written := a.locked & fixedRegisters
 	for _, o := range operands {
+		a.locked |= a.values[o.reg].at.set()
+	}
+	for _, o := range operands {
 		v := &a.values[o.reg]
 		switch {
 		case o.access == Def:
