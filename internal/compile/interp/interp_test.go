@@ -89,6 +89,7 @@ func TestKernelComputesLanes(t *testing.T) {
 		"x = read int64x4 base, 7 offset=8 scale=8 step=-16":                {80, 60, 40, 20},
 		"x = gather int64x4 base, lanes offset=8 scale=8":                   {10, 20, 30, 40},
 		"y = pack int64x4 3, 1, 1, 0\nx = permute int64x4 y, y":             {0, 1, 1, 3},
+		"y = iota int64x8\nx = lane int64x4 y lane=4":                       {4, 5, 6, 7},
 		"x = lookup int64x4 lanes table=[5, 6, 7, 8]":                       {5, 6, 7, 8},
 		"y = any bool high\nz = splat boolx4 y\nx = select int64x4 z, 4, 5": {4, 4, 4, 4},
 		"write lanes, base, 0, high scale=8 step=8" + readBack:              {0, 10, 2, 3},

@@ -124,7 +124,7 @@ func (m *machine) compute(in *ir.Instr, lane int) uint64 {
 	case ir.Iota:
 		return uint64(lane)
 	case ir.Lane:
-		return m.lanes(in.Args[0])[in.N]
+		return m.lanes(in.Args[0])[in.N+lane]
 	case ir.Any:
 		return slices.Max(m.lanes(in.Args[0]))
 	case ir.Fastest:

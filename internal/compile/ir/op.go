@@ -61,7 +61,7 @@ const (
 	Splat   // (scalar) in every lane
 	Pack    // (scalars...), one for each lane
 	Iota    // 0, 1, 2, ... in an integer type
-	Lane    // (vector) is the scalar in lane N
+	Lane    // (vector) is as many of its lanes as the result has, from lane N, which is a multiple of that
 	Any     // (Bool vector) is a scalar: whether a lane is true
 	Permute // (table, index) is that lane of table, which fills one register with 4- or 8-byte lanes; index is an integer of that size, with the lanes of the result; unspecified if there is none
 	Fastest // (x, y) is x if x < y for With Min, or if x > y for With Max; else y. Of floats.

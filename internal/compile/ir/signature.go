@@ -87,7 +87,7 @@ func (p *Program) checkTypes(in *Instr) error {
 // scalar reports whether op always has one lane.
 func (op Op) scalar() bool {
 	switch op {
-	case Param, Lane, Any, If, For, Break, Prefetch, Spend, Output:
+	case Param, Any, If, For, Break, Prefetch, Spend, Output:
 		return true
 	}
 	return MathMin <= op && op <= Pick || Fold <= op && op <= Require
@@ -131,7 +131,7 @@ func accepts(in *Instr, subject Type, i int) bool {
 	case op == Splat || op == Pack:
 		return arg == kind{subject, 1}
 	case op == Lane:
-		return arg.typ == subject && 0 <= in.N && in.N < arg.lanes
+		return arg.typ == subject && in.N%in.Lanes == 0 && in.N <= arg.lanes-in.Lanes
 	case op == Any, op == Permute && i == 0:
 		return arg.typ == subject
 	case op == Permute:

@@ -35,7 +35,7 @@ func (b *Builder) simplify(in *Instr, args []*Instr) *Instr {
 			return b.Const(in.Type, in.Lanes, x.Bits)
 		}
 		if x.Op == Splat {
-			x = x.Args[0]
+			return b.Splat(x.Args[0], in.Lanes)
 		}
 		if x.Lanes == in.Lanes {
 			return x
