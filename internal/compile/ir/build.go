@@ -1,6 +1,9 @@
 package ir
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Builder writes a program from first to last. It simplifies pure instructions, makes
 // each only once, and puts it before every loop that cannot change it.
@@ -38,6 +41,11 @@ func (b *Builder) Finish() *Program {
 	p.Body = b.current().body
 	p.prune()
 	return &p
+}
+
+// Reserve makes room for about n instructions, in a Builder that has none yet.
+func (b *Builder) Reserve(n int) {
+	b.known.slots = make([]*Instr, 1<<bits.Len(uint(2*n)))
 }
 
 // Emit adds an instruction with the fields of in, and the given arguments. For a pure

@@ -1,0 +1,153 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/strided/strided/internal/compile/ir"
+)
+
+// skipCost is the cycles of a body from which it pays to ask whether any lane wants it.
+const skipCost = 12
+
+func (e *emitter) branch(in *ir.Instr) {
+	condition := e.value(in.Args[0])
+	if condition.Lanes == 1 {
+		e.If(condition, in.Hint, func() { e.body(in.Body) })
+		return
+	}
+	outer := e.lanes
+	e.lanes.mask, e.lanes.mayBeIdle = e.masked(condition), true
+	if ownCost(in.Body) >= skipCost {
+		e.unlessIdle(func() { e.body(in.Body) })
+	} else {
+		e.body(in.Body)
+	}
+	e.lanes = outer
+}
+
+// masked returns a condition that is also false in the lanes without effects.
+func (e *emitter) masked(condition *ir.Instr) *ir.Instr {
+	if e.lanes.mask == nil {
+		return condition
+	}
+	return e.Do(ir.And, e.lanes.mask, e.Splat(condition, e.lanes.count))
+}
+
+// unlessIdle adds instructions that may only run if some lane wants them.
+func (e *emitter) unlessIdle(build func()) {
+	if !e.lanes.mayBeIdle {
+		build()
+		return
+	}
+	e.lanes.mayBeIdle = false
+	e.If(e.Do(ir.Any, e.lanes.mask), 0, build)
+	e.lanes.mayBeIdle = true
+}
+
+func (e *emitter) loop(in *ir.Instr) {
+	switch p := e.from.notes.get(in).plan; {
+	case p != nil:
+		e.vectorise(in, p)
+	case e.lanesOf(in.Args...) > 1 || e.vector != nil && holds(in.Body, ir.Break):
+		e.raggedLoop(in)
+	default:
+		e.unlessIdle(func() {
+			e.For(in.Name, e.value(in.Args[0]), e.value(in.Args[1]), 1, func(index *ir.Instr) {
+				e.made[in.ID] = index
+				e.turn(in.Body)
+			})
+		})
+	}
+}
+
+// turn adds the body of a loop, and counts its work.
+func (e *emitter) turn(body []*ir.Instr) {
+	e.body(body)
+	e.Do(ir.Spend, e.Int(int64(e.worstCost(body))))
+}
+
+// worstCost is what a body takes if its accesses miss the cache.
+func (e *emitter) worstCost(body []*ir.Instr) float64 {
+	const perAccess = 4
+	cycles := 1 + ownCost(body)*float64(max(e.lanes.count/4, 1))
+	for _, in := range body {
+		if in.Op.Accesses() {
+			cycles += perAccess * float64(e.lanes.count)
+		}
+	}
+	return cycles
+}
+
+// raggedLoop runs an inner loop until every lane is done with it.
+func (e *emitter) raggedLoop(in *ir.Instr) {
+	outer, outerActive, count := e.lanes, e.vector.active, e.lanes.count
+	lo, hi := e.as(in.Args[0], ir.Int64, e.lanesOf(in.Args[0])), e.as(in.Args[1], ir.Int64, e.lanesOf(in.Args[1]))
+	from, to, uneven := lo, hi, lo.Lanes > 1 || hi.Lanes > 1
+	if lo.Lanes > 1 {
+		from = e.Int(0)
+	}
+	if uneven {
+		to = e.Int(math.MaxInt64)
+	}
+	within := func(index *ir.Instr) *ir.Instr {
+		lanes := max(lo.Lanes, hi.Lanes)
+		return e.Splat(e.Do(ir.Lt, e.Splat(index, lanes), e.Splat(hi, lanes)), count)
+	}
+	e.lanes.mask, e.lanes.mayBeIdle = e.masked(within(lo)), true
+	e.unlessIdle(func() {
+		active := e.Do(ir.Var, e.lanes.mask)
+		e.vector.active = active
+		e.For(in.Name, from, to, 1, func(index *ir.Instr) {
+			if lo.Lanes > 1 {
+				index = e.Do(ir.Add, lo, e.Splat(index, count))
+			}
+			e.made[in.ID] = index
+			e.lanes.mask = e.Do(ir.Get, active)
+			e.turn(in.Body)
+			left := e.Do(ir.Get, active)
+			if uneven {
+				left = e.Do(ir.And, left, within(offset(&e.Builder, index, 1)))
+				e.Do(ir.Set, active, left)
+			}
+			e.If(e.Do(ir.Not, e.Do(ir.Any, left)), 0, func() { e.Do(ir.Break) })
+		})
+	})
+	e.lanes, e.vector.active = outer, outerActive
+}
+
+func (e *emitter) leaveLoop() {
+	if e.vector == nil {
+		e.Do(ir.Break)
+		return
+	}
+	active := e.vector.active
+	e.Do(ir.Set, active, e.Do(ir.And, e.Do(ir.Get, active), e.Do(ir.Not, e.lanes.mask)))
+}
+
+// check traps unless an index is in range.
+func (e *emitter) check(in *ir.Instr) {
+	index, limit, numbers := in.Args[0], in.Args[1], e.spans[in.Args[0].ID]
+	lanes := e.lanesOf(index, limit)
+	t := numbers.join(only(-1)).narrowest(ir.Int64, 1)
+	if lanes == 1 || numbers.least < 0 || t == ir.Int64 || e.lanesOf(limit) > 1 {
+		e.trap(e.Do(ir.Not, below(&e.Builder, e.as(index, ir.Int64, lanes), e.as(limit, ir.Int64, lanes))), in.N, index)
+		return
+	}
+	last := e.Do(ir.Min, offset(&e.Builder, e.value(limit), -1), e.Int(numbers.most))
+	e.trap(e.Do(ir.Lt, e.Splat(e.Convert(t, last), lanes), e.as(index, t, lanes)), in.N, index)
+}
+
+// trap ends the kernel if a lane with effects is bad, and reports the index if there is one.
+func (e *emitter) trap(bad *ir.Instr, site int, index *ir.Instr) {
+	if bad.Lanes > 1 || e.lanes.mayBeIdle {
+		bad = e.masked(bad)
+	}
+	if bad.Is(0) {
+		return
+	}
+	value := e.Const(ir.Int64, bad.Lanes, 0)
+	if index != nil {
+		value = e.as(index, ir.Int64, bad.Lanes)
+	}
+	e.Emit(ir.Instr{Op: ir.Trap, Lanes: bad.Lanes, Attr: ir.Attr{N: site}}, bad, value)
+}
