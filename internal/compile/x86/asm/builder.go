@@ -90,12 +90,13 @@ type operand struct {
 // The code needs AVX; with avx512 it needs F, BW, DQ and VL too, and has masks and 32 vector registers.
 // size is a guess at the number of instructions.
 func NewBuilder(words int, avx512 bool, size int) *Builder {
+	size += size/4 + 8 // growing costs more than a little room to spare
 	b := &Builder{
 		avx512:     avx512,
-		steps:      make([]step, 0, size+8),
-		operands:   make([]operand, 0, 3*size),
-		values:     make([]value, 1, size+8),
-		mentions:   make([]mention, 1, 2*size+8),
+		steps:      make([]step, 0, size),
+		operands:   make([]operand, 0, 5*size/2),
+		values:     make([]value, 1, size),
+		mentions:   make([]mention, 1, 2*size),
 		regions:    []region{{end: never}},
 		pooled:     map[string]int{},
 		given:      map[givenKey]Reg{},
@@ -110,9 +111,12 @@ func NewBuilder(words int, avx512 bool, size int) *Builder {
 func (b *Builder) Emit(in Inst) {
 	op := &in.Op
 	memory := op.RM != 0 && in.RM == 0
-	b.add(machineStep).form = form{
-		op: *op, imm: in.Imm, zero: in.Zero && in.Mask != 0, memory: memory,
-		address: address{disp: in.Mem.Disp, scale: in.Mem.Scale, broadcast: memory && in.Mem.Broadcast, area: in.Mem.area},
+	s := b.add(machineStep)
+	s.op, s.imm = *op, in.Imm
+	s.zero = in.Zero && in.Mask != 0
+	if memory {
+		s.memory, s.broadcast = true, in.Mem.Broadcast
+		s.area, s.disp, s.scale = in.Mem.area, in.Mem.Disp, in.Mem.Scale
 	}
 	if op.AX|op.DX != 0 {
 		b.fix(in.AX, roleAX, op.AX, rax)
@@ -166,14 +170,16 @@ func (b *Builder) Streams() { b.streams = true }
 func (b *Builder) position() int32 { return int32(len(b.steps) - 1) }
 
 func (b *Builder) add(kind stepKind) *step {
-	b.steps = append(b.steps, step{kind: kind, first: int32(len(b.operands))})
+	b.steps = append(b.steps, step{})
+	s := &b.steps[b.position()]
+	s.kind, s.first = kind, int32(len(b.operands))
 	if kind >= pauseStep {
 		if b.inSequence {
 			panic("asm: control flow in a Sequence")
 		}
 		b.runStart = b.position()
 	}
-	return &b.steps[b.position()]
+	return s
 }
 
 func (b *Builder) operandsOf(s *step) []operand { return b.operands[s.first:][:s.count] }
@@ -199,18 +205,18 @@ func (b *Builder) fix(r Reg, role role, access Access, to phys) {
 // name gives the last step an operand, if there is any access to it.
 func (b *Builder) name(r Reg, role role, access Access) {
 	if access != 0 {
-		b.addOperand(operand{reg: r, role: role, access: access})
+		b.addOperand(r, role, access)
 	}
 }
 
-func (b *Builder) addOperand(o operand) {
-	v, now := &b.values[o.reg], b.position()
-	if o.reg == 0 || v.given && o.access != Use {
+func (b *Builder) addOperand(r Reg, role role, access Access) {
+	v, now := &b.values[r], b.position()
+	if r == 0 || v.given && access != Use {
 		panic("asm: an operand is missing, or is read-only and written")
 	}
 	s := &b.steps[now]
 	s.count++
-	b.operands = append(b.operands, o)
+	b.operands = append(b.operands, operand{reg: r, role: role, access: access})
 
 	v.born = min(v.born, now)
 	v.last, v.region = now, b.open
@@ -221,13 +227,13 @@ func (b *Builder) addOperand(o operand) {
 	}
 	in := &b.regions[b.open]
 	weight := in.frequency
-	if o.role != roleRM && (o.role != roleV || s.op.Flags&Commutes == 0) {
+	if role != roleRM && (role != roleV || s.op.Flags&Commutes == 0) {
 		weight *= 2
 	}
-	if o.access&Use != 0 {
+	if access&Use != 0 {
 		b.mention(&v.lists[in.uses()], weight)
 	}
-	if o.access&Def != 0 {
+	if access&Def != 0 {
 		b.mention(&v.lists[redefinitions], weight)
 	}
 }

@@ -41,13 +41,16 @@ func encode(code []byte, f *form, r *fields) []byte {
 	}
 	rxb := reg>>3&1<<2 | x<<1 | b
 
+	high := reg|rm|v|r[roleIs4].number() >= 16
 	unit := int32(1)
 	switch {
 	case op.Encoding == Legacy:
 		code = legacyPrefix(code, op, rxb, op.Flags&ByteRegisters != 0 && (reg|rm) >= 4)
-	case op.Encoding == EVEX, op.Encoding == Either && ((reg|rm|v) >= 16 || f.needsEVEX(r)):
+	case op.Encoding == EVEX, op.Encoding == Either && (high || f.needsEVEX(r)):
 		code = evexPrefix(code, f, rxb<<1|reg>>4, v, r[roleMask].number())
 		unit = f.operandBytes()
+	case high || f.needsEVEX(r):
+		panic("asm: a VEX instruction has an operand that needs EVEX")
 	default:
 		code = vexPrefix(code, op, rxb, v)
 	}

@@ -34,7 +34,7 @@ func (a *author) statement(depth int) {
 	}
 }
 
-// nested returns the model's side of what write adds, after which the same registers are visible as before.
+// nested returns the oracle's side of what write adds, after which the same registers are visible as before.
 func (a *author) nested(write func()) block {
 	outer, visible := a.block, a.visible
 	for c := range a.visible {
@@ -60,7 +60,7 @@ func (a *author) statements(depth int) {
 func (a *author) test(r Reg, mask int32) (zero *bool) {
 	zero = new(bool)
 	a.Emit(Inst{Op: testImm, RM: r, Imm: mask})
-	a.do(func(m *model) { *zero = m.word(r)&uint64(mask) == 0 })
+	a.do(func(m *oracle) { *zero = m.word(r)&uint64(mask) == 0 })
 	for range a.IntN(3) {
 		a.quiet()
 	}
@@ -72,7 +72,7 @@ func (a *author) when(r Reg, mask int32, write func()) {
 	zero := a.test(r, mask)
 	var body block
 	[]func(Cond, func()){a.If, a.Rare}[a.IntN(2)](Equal, func() { body = a.nested(write) })
-	a.do(func(m *model) {
+	a.do(func(m *oracle) {
 		if *zero {
 			body.run(m)
 		}
@@ -89,7 +89,7 @@ func (a *author) skip(depth int) {
 		a.add(made, a.source(General))
 		if a.loops > 0 && a.IntN(8) == 0 {
 			a.Exit(Always)
-			a.do(func(m *model) { m.leaving = true })
+			a.do(func(m *oracle) { m.leaving = true })
 		}
 	})
 	if a.IntN(2) == 0 {
@@ -101,7 +101,7 @@ func (a *author) skip(depth int) {
 func (a *author) leave() {
 	zero := a.test(a.source(General), 3)
 	a.Exit(Equal)
-	a.do(func(m *model) { m.leaving = *zero })
+	a.do(func(m *oracle) { m.leaving = *zero })
 }
 
 func (a *author) loop(depth int) {
@@ -118,7 +118,7 @@ func (a *author) loop(depth int) {
 			a.statements(depth)
 			a.immediate(addImm, left, -1, func(x, y uint64) uint64 { return x + y })
 			a.quiet()
-			a.do(func(m *model) { m.leaving = m.word(left) == 0 || again == Never })
+			a.do(func(m *oracle) { m.leaving = m.word(left) == 0 || again == Never })
 			if again == Always {
 				a.Exit(Equal)
 				a.statements(depth)
@@ -127,7 +127,7 @@ func (a *author) loop(depth int) {
 		return again
 	})
 	a.loops--
-	a.do(func(m *model) {
+	a.do(func(m *oracle) {
 		for !m.leaving && !m.trapped {
 			body.run(m)
 		}
@@ -154,7 +154,7 @@ func (a *author) ladder() {
 		}
 		a.Bind(done)
 	})
-	a.do(func(m *model) {
+	a.do(func(m *oracle) {
 		for i := 0; i < len(rungs) && m.word(condition)>>i&1 != 0; i++ {
 			rungs[i].run(m)
 		}
@@ -168,7 +168,7 @@ func (a *author) trap() {
 	a.when(condition, 0x7f, func() {
 		value := a.source(General)
 		a.Trap(site, value)
-		a.do(func(m *model) { m.trapped, m.site, m.value = true, site, int64(m.word(value)) })
+		a.do(func(m *oracle) { m.trapped, m.site, m.value = true, site, int64(m.word(value)) })
 	})
 }
 

@@ -6,7 +6,7 @@ import "math/bits"
 // so that a set at such a mark can be cut short.
 type set []uint64
 
-func (s set) has(bit int32) bool { return int(bit/64) < len(s) && s[bit/64]>>(bit%64)&1 != 0 }
+func (s set) has(bit int32) bool { return int(bit>>6) < len(s) && s[bit>>6]>>(bit&63)&1 != 0 }
 
 // liveness walks the code from last to first. It tells each operand whether it dies,
 // and each region what lives at its ends.
@@ -27,10 +27,9 @@ func (b *Builder) findLive() []Reg {
 	l := liveness{Builder: b}
 	crossing := l.number()
 	// The first walk finds what each loop reads before writing it, and the second carries that round the loops.
-	if len(b.regions) > 1 {
-		l.walk(crossing)
-	}
-	l.walk(crossing)
+	l.words = int(crossing/64) + 1
+	l.walk()
+	l.walk()
 	return l.byBit
 }
 
@@ -68,10 +67,9 @@ func (l *liveness) giveBit(r Reg) {
 	l.byBit = append(l.byBit, r)
 }
 
-func (l *liveness) walk(crossing int32) {
+func (l *liveness) walk() {
 	clear(l.live)
 	l.count = [banks]int{}
-	l.words = int(crossing/64) + 1
 	for at := l.position(); at >= 0; at-- {
 		switch s := &l.steps[at]; s.kind {
 		case machineStep, copyStep:
@@ -86,6 +84,7 @@ func (l *liveness) walk(crossing int32) {
 	}
 }
 
+// instruction passes an instruction.
 func (l *liveness) instruction(operands []operand, at int32) {
 	for i := range operands {
 		o := &operands[i]
@@ -93,22 +92,21 @@ func (l *liveness) instruction(operands []operand, at int32) {
 	}
 	for _, o := range operands {
 		if o.access == Def {
-			v := &l.values[o.reg]
-			l.add(v) // even a result that nothing reads takes a register
-			if !l.together || v.born == at {
-				l.remove(v)
-			}
+			l.pass(&l.values[o.reg], !l.together, at)
 		}
 	}
 	for _, o := range operands {
-		if o.access == Def {
-			continue
+		if o.access != Def {
+			l.pass(&l.values[o.reg], false, at)
 		}
-		v := &l.values[o.reg]
-		l.add(v)
-		if v.born == at {
-			l.remove(v)
-		}
+	}
+}
+
+// pass passes an operand, which takes a register even if it is a result that nothing reads.
+func (l *liveness) pass(v *value, replaced bool, at int32) {
+	l.add(v)
+	if replaced || v.born == at {
+		l.remove(v)
 	}
 }
 

@@ -12,8 +12,8 @@ const (
 	outputWords = 8 * 64
 )
 
-// model runs a random program on virtual registers.
-type model struct {
+// oracle runs a random program on virtual registers.
+type oracle struct {
 	regs    map[Reg][8]uint64
 	frame   []uint64
 	leaving bool // the innermost loop
@@ -22,10 +22,10 @@ type model struct {
 	value   int64
 }
 
-// block is what some code does to a model.
-type block []func(*model)
+// block is what some code does to an oracle.
+type block []func(*oracle)
 
-func (b block) run(m *model) {
+func (b block) run(m *oracle) {
 	for _, do := range b {
 		if !m.leaving && !m.trapped {
 			do(m)
@@ -33,11 +33,11 @@ func (b block) run(m *model) {
 	}
 }
 
-func (m *model) word(r Reg) uint64 { return m.regs[r][0] }
+func (m *oracle) word(r Reg) uint64 { return m.regs[r][0] }
 
-func (m *model) set(r Reg, word uint64) { m.regs[r] = [8]uint64{word} }
+func (m *oracle) set(r Reg, word uint64) { m.regs[r] = [8]uint64{word} }
 
-// author writes a random program, and the same for the model.
+// author writes a random program, and the same for the oracle.
 type author struct {
 	*Builder
 	*rand.Rand
@@ -74,9 +74,9 @@ func newAuthor(seed uint64, avx512 bool, statements int) *author {
 	return a
 }
 
-// run returns the model after it has run on a copy of a frame.
-func (a *author) run(frame []uint64) *model {
-	m := &model{regs: map[Reg][8]uint64{}, frame: slices.Clone(frame)}
+// run returns the oracle after it has run on a copy of a frame.
+func (a *author) run(frame []uint64) *oracle {
+	m := &oracle{regs: map[Reg][8]uint64{}, frame: slices.Clone(frame)}
 	for r, lanes := range a.start {
 		m.regs[r] = lanes
 	}
@@ -86,7 +86,7 @@ func (a *author) run(frame []uint64) *model {
 
 func (a *author) lanes() int { return a.vector.Bytes() / 8 }
 
-func (a *author) do(f func(*model)) { a.block = append(a.block, f) }
+func (a *author) do(f func(*oracle)) { a.block = append(a.block, f) }
 
 // report writes some of the visible registers to the frame.
 func (a *author) report() {
@@ -96,7 +96,7 @@ func (a *author) report() {
 		word += n
 		if a.IntN(4) > 0 {
 			output(a.Builder, at, r)
-			a.do(func(m *model) {
+			a.do(func(m *oracle) {
 				lanes := m.regs[r]
 				copy(m.frame[at:], lanes[:n])
 			})
@@ -140,7 +140,7 @@ func (a *author) source(c Class) Reg {
 	case n == 1 && c == General:
 		word := a.IntN(paramWords)
 		r := a.Param(General, word)
-		a.do(func(m *model) { m.set(r, m.frame[word]) })
+		a.do(func(m *oracle) { m.set(r, m.frame[word]) })
 		return r
 	}
 	return a.pick(c)
@@ -170,7 +170,7 @@ func (a *author) define(c Class, set func(Reg)) {
 
 func (a *author) copy(dst, src Reg) {
 	a.Copy(dst, src)
-	a.do(func(m *model) { m.regs[dst] = m.regs[src] })
+	a.do(func(m *oracle) { m.regs[dst] = m.regs[src] })
 }
 
 func (a *author) clone(src Reg) Reg {
@@ -181,12 +181,12 @@ func (a *author) clone(src Reg) Reg {
 
 func (a *author) add(dst, src Reg) {
 	a.Emit(Inst{Op: add, Reg: dst, RM: src})
-	a.do(func(m *model) { m.set(dst, m.word(dst)+m.word(src)) })
+	a.do(func(m *oracle) { m.set(dst, m.word(dst)+m.word(src)) })
 }
 
 func (a *author) immediate(op Op, r Reg, n int32, f func(x, y uint64) uint64) {
 	a.Emit(Inst{Op: op, RM: r, Imm: n})
-	a.do(func(m *model) { m.set(r, f(m.word(r), uint64(n))) })
+	a.do(func(m *oracle) { m.set(r, f(m.word(r), uint64(n))) })
 }
 
 // scalar adds an instruction on general registers.
@@ -198,12 +198,12 @@ func (a *author) scalar() {
 	case 1, 2:
 		a.define(General, func(r Reg) {
 			a.Emit(Inst{Op: lea, Reg: r, Mem: Mem{Base: x, Index: y, Scale: 2, Disp: 77}})
-			a.do(func(m *model) { m.set(r, m.word(x)+2*m.word(y)+77) })
+			a.do(func(m *oracle) { m.set(r, m.word(x)+2*m.word(y)+77) })
 		})
 	case 3:
 		low, high := a.variable(General), a.New(General)
 		a.Emit(Inst{Op: mul, AX: low, DX: high, RM: x})
-		a.do(func(m *model) {
+		a.do(func(m *oracle) {
 			hi, lo := bits.Mul64(m.word(low), m.word(x))
 			m.set(high, hi)
 			m.set(low, lo)
@@ -213,7 +213,7 @@ func (a *author) scalar() {
 		low, high, divisor := a.variable(General), a.clone(a.constantOf(General, [8]uint64{})), a.clone(x)
 		a.immediate(orImm, divisor, 1, func(x, y uint64) uint64 { return x | y })
 		a.Emit(Inst{Op: div, AX: low, DX: high, RM: divisor})
-		a.do(func(m *model) {
+		a.do(func(m *oracle) {
 			m.set(high, m.word(low)%m.word(divisor))
 			m.set(low, m.word(low)/m.word(divisor))
 		})
@@ -221,7 +221,7 @@ func (a *author) scalar() {
 	case 5:
 		low := a.New(General)
 		a.Emit(Inst{Op: movzx, Reg: low, RM: x})
-		a.do(func(m *model) { m.set(low, m.word(x)&0xff) })
+		a.do(func(m *oracle) { m.set(low, m.word(x)&0xff) })
 		a.add(a.variable(General), low)
 	default:
 		a.add(a.variable(General), x)
@@ -229,10 +229,10 @@ func (a *author) scalar() {
 }
 
 // lanewise adds an instruction that defines a vector.
-func (a *author) lanewise(in Inst, lane func(m *model, l int) uint64) {
+func (a *author) lanewise(in Inst, lane func(m *oracle, l int) uint64) {
 	in.Op = in.Op.Sized(a.vector.Bytes())
 	a.Emit(in)
-	a.do(func(m *model) {
+	a.do(func(m *oracle) {
 		result := m.regs[in.Reg]
 		for l := range a.lanes() {
 			switch {
@@ -249,7 +249,7 @@ func (a *author) lanewise(in Inst, lane func(m *model, l int) uint64) {
 // quiet adds instructions that leave the flags alone.
 func (a *author) quiet() {
 	x, y, z := a.source(a.vector), a.source(a.vector), a.source(a.vector)
-	sum := func(m *model, l int) uint64 { return m.regs[x][l] + m.regs[y][l] }
+	sum := func(m *oracle, l int) uint64 { return m.regs[x][l] + m.regs[y][l] }
 	switch n := a.IntN(12); {
 	case n < 2:
 		c := []Class{General, a.vector}[n]
@@ -258,19 +258,19 @@ func (a *author) quiet() {
 	case n == 2:
 		src, first := a.source(General), a.New(Vec8)
 		a.Emit(Inst{Op: vmovqIn, Reg: first, RM: src})
-		a.do(func(m *model) { m.set(first, m.word(src)) })
+		a.do(func(m *oracle) { m.set(first, m.word(src)) })
 		a.quiet()
 		a.define(a.vector, func(r Reg) {
-			a.lanewise(Inst{Op: vpbroadcast, Reg: r, RM: first}, func(m *model, _ int) uint64 { return m.word(first) })
+			a.lanewise(Inst{Op: vpbroadcast, Reg: r, RM: first}, func(m *oracle, _ int) uint64 { return m.word(first) })
 		})
 	case n == 3:
 		a.define(General, func(r Reg) {
 			a.Emit(Inst{Op: vmovqOut, RM: r, Reg: x})
-			a.do(func(m *model) { m.set(r, m.word(x)) })
+			a.do(func(m *oracle) { m.set(r, m.word(x)) })
 		})
 	case n == 4 && a.vector == Vec32:
 		a.define(Vec32, func(r Reg) {
-			a.lanewise(Inst{Op: vblendvpd, Reg: r, V: x, RM: y, Is4: z}, func(m *model, l int) uint64 {
+			a.lanewise(Inst{Op: vblendvpd, Reg: r, V: x, RM: y, Is4: z}, func(m *oracle, l int) uint64 {
 				return m.regs[[]Reg{x, y}[m.regs[z][l]>>63]][l]
 			})
 		})
@@ -283,7 +283,7 @@ func (a *author) quiet() {
 		a.define(Mask, func(r Reg) { a.greater(r, x, y) })
 	case n == 8:
 		a.define(a.vector, func(r Reg) {
-			a.lanewise(Inst{Op: vpsubq, Reg: r, V: x, RM: y}, func(m *model, l int) uint64 { return m.regs[x][l] - m.regs[y][l] })
+			a.lanewise(Inst{Op: vpsubq, Reg: r, V: x, RM: y}, func(m *oracle, l int) uint64 { return m.regs[x][l] - m.regs[y][l] })
 		})
 	default:
 		a.define(a.vector, func(r Reg) { a.lanewise(Inst{Op: vpaddq, Reg: r, V: x, RM: y}, sum) })
@@ -292,7 +292,7 @@ func (a *author) quiet() {
 
 func (a *author) greater(mask, x, y Reg) {
 	a.Emit(Inst{Op: vpcmpgtq.Sized(a.vector.Bytes()), Reg: mask, V: x, RM: y})
-	a.do(func(m *model) {
+	a.do(func(m *oracle) {
 		var set uint64
 		for l := range a.lanes() {
 			set |= uint64(bit(int64(m.regs[x][l]) > int64(m.regs[y][l]))) << l
@@ -306,7 +306,7 @@ func (a *author) gather(x Reg) {
 	index, r := a.New(a.vector), a.New(a.vector)
 	const most, all = paramWords - 1, 1<<64 - 1
 	limit := a.constantOf(a.vector, [8]uint64{most, most, most, most, most, most, most, most})
-	a.lanewise(Inst{Op: vpand, Reg: index, V: x, RM: limit}, func(m *model, l int) uint64 { return m.regs[x][l] & most })
+	a.lanewise(Inst{Op: vpand, Reg: index, V: x, RM: limit}, func(m *oracle, l int) uint64 { return m.regs[x][l] & most })
 	at := a.Word(0)
 	at.Index, at.Scale = index, 8
 	in := Inst{Op: vpgatherqq, Reg: r, Mem: at}
@@ -315,6 +315,6 @@ func (a *author) gather(x Reg) {
 	} else {
 		in.Op, in.Mask = vpgatherqqMasked, a.clone(a.constantOf(Mask, [8]uint64{all}))
 	}
-	a.lanewise(in, func(m *model, l int) uint64 { return m.frame[m.regs[index][l]] })
+	a.lanewise(in, func(m *oracle, l int) uint64 { return m.frame[m.regs[index][l]] })
 	a.offer(r)
 }

@@ -89,7 +89,10 @@ const never = math.MaxInt32
 // New returns a register that holds garbage. Its life starts at the first instruction that names it:
 // so a variable that is to pass from one turn of a loop to the next must be set before the loop.
 func (b *Builder) New(c Class) Reg {
-	b.values = append(b.values, value{class: c, at: nowhere, prefers: nowhere, goal: nowhere, born: never})
+	b.values = append(b.values, value{})
+	v := &b.values[len(b.values)-1]
+	v.class, v.born = c, never
+	v.at, v.prefers, v.goal = nowhere, nowhere, nowhere
 	return Reg(len(b.values) - 1)
 }
 
