@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/strided/strided/internal/compile/ir"
+	"github.com/strided/strided/internal/kernel"
+	"github.com/strided/strided/internal/walk"
+)
+
+func useDevice(t *testing.T, d device) {
+	previous := host
+	host = d
+	t.Cleanup(func() { host = previous })
+}
+
+func withoutMachineCode(t *testing.T) {
+	useDevice(t, &processor{available: func() bool { return false }})
+}
+
+// compilations checks a call of doubling on matrices with some pitches, and returns how often it compiled.
+func compilations(t *testing.T, s *subject, rows, cols, rowPitch, colPitch int) int {
+	size := rows*rowPitch + cols*colPitch
+	report := s.check(t, fractions(2*size), func(memory []float64) arguments {
+		return over(0, rows, grid(memory, rows, cols, rowPitch, colPitch), grid(memory[size:], rows, cols, rowPitch, colPitch)).with(cols)
+	})
+	require.Equal(t, Compiled, report.Way)
+	if report.Compilation {
+		return 1
+	}
+	return 0
+}
+
+func TestNewExtentsStopCompiling(t *testing.T) {
+	needMachineCode(t)
+	s, count := newSubject(doubling), 0
+	for cols := 30; cols < 230; cols++ {
+		count += compilations(t, s, 3, cols, cols, 1)
+	}
+	assert.LessOrEqual(t, count, exactVariants+2)
+}
+
+func TestPitchOfALoneRowMakesNoVariant(t *testing.T) {
+	needMachineCode(t)
+	s, count := newSubject(doubling), 0
+	for pitch := range 10 {
+		count += compilations(t, s, 1, 30, pitch, 1)
+	}
+	assert.Equal(t, 1, count)
+}
+
+func TestCacheIsBounded(t *testing.T) {
+	needMachineCode(t)
+	s, count := newSubject(doubling), 0
+	for pitches := range 8 * 8 * 3 {
+		report := s.check(t, fractions(600), func(memory []float64) arguments {
+			src := grid(memory[400:], 2, 9, pitches%8, pitches/8%8)
+			return over(0, 2, grid(memory, 2, 9, 100, 1+pitches/64), src).with(9)
+		})
+		if report.Compilation {
+			count++
+		}
+	}
+	assert.Greater(t, count, mostVariants)
+	assert.Len(t, s.nest.program.Load().cache.variants, mostVariants)
+}
+
+func TestSumsDoNotDependOnTheCache(t *testing.T) {
+	needMachineCode(t)
+	sum := func(s *subject, cols int) []uint64 {
+		memory := fractions(18 * cols)
+		_, results := s.run(over(0, 9, grid(memory, 9, cols, cols, 1), grid(memory[9*cols:], 9, cols, cols, 1)).with(cols, 0, 0))
+		return results
+	}
+	worn := newSubject(shifting)
+	for cols := 30; cols < 30+exactVariants; cols++ {
+		sum(worn, cols)
+	}
+	for _, cols := range []int{3, 9, 77, 1001} {
+		assert.Equal(t, sum(newSubject(shifting), cols), sum(worn, cols), "%d columns", cols)
+	}
+}
+
+func TestRefusedExecutableMemory(t *testing.T) {
+	needMachineCode(t)
+	defer walk.Shrink()()
+	useThreads(t, 2)
+	asked := 0
+	useDevice(t, &processor{
+		available: host.ready,
+		compile: func(*ir.Program, kernel.Level) (code, error) {
+			asked++
+			return nil, errors.New("permission denied")
+		},
+	})
+	s := newSubject(shifting)
+	for range 3 {
+		for rows, want := range map[int]Way{1: Plain, 200: Threaded} {
+			report := s.check(t, wholeNumbers(1600), func(memory []float64) arguments {
+				return over(0, rows, grid(memory, 200, 4, 4, 1), grid(memory[800:], 200, 4, 4, 1)).with(4, 0, 0)
+			})
+			assert.Equal(t, want, report.Way)
+			assert.Contains(t, report.Reason, "permission denied")
+		}
+	}
+	assert.LessOrEqual(t, asked, 2)
+}
+
+func TestEachWayIsExplainedOnce(t *testing.T) {
+	needMachineCode(t)
+	assert.Nil(t, explanationsFor(""))
+	assert.Nil(t, explanationsFor("0"))
+	assert.NotNil(t, explanationsFor("1"))
+	var said strings.Builder
+	previous := explanations
+	explanations = &said
+	defer func() { explanations = previous }()
+
+	s, memory := newSubject(doubling), make([]float64, 200)
+	for range 2 {
+		for _, c := range []struct{ rows, start int }{{9, 100}, {0, 100}, {9, 1}} {
+			s.run(over(0, c.rows, grid(memory, 9, 9, 1, 9), grid(memory[c.start:], 9, 9, 1, 9)).with(9))
+		}
+	}
+	assert.Equal(t, "strided: f at f.go:1 ran compiled for "+kernel.Current().String()+", in the order j, i, on 1 thread\n"+
+		"strided: f at f.go:1 ran as the plain loop, because it writes dst, which overlaps src\n", said.String())
+}
