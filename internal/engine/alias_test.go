@@ -15,7 +15,7 @@ import (
 )
 
 func TestAliasing(t *testing.T) {
-	const n = 12
+	const n = 24
 	type placement struct{ start, rowPitch, colPitch int }
 	dense := placement{0, n, 1}
 	defer walk.Shrink()()

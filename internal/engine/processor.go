@@ -30,6 +30,9 @@ var targets = [...]lower.Target{
 	kernel.AVX512: {VectorBytes: 64, Registers: 32, CheapMasks: true},
 }
 
+// vectorGain is about how many times as fast as scalar code a kernel is.
+const vectorGain = 4
+
 func (cpu *processor) ready() bool { return cpu.available() }
 
 func (cpu *processor) compute(c *Call) (trap, error) {
@@ -41,7 +44,7 @@ func (cpu *processor) compute(c *Call) (trap, error) {
 	extents := s.extents[:c.verdict.axes]
 	want := choice{level: kernel.Current(), verdict: c.verdict, guesses: s.guesses}
 	want.order = c.layout.ranking.Order(extents, targets[want.level].VectorBytes)
-	small := walk.Light(c.cycles(), s.passes*float64(p.survey.bytes)) && walk.FitsTile(extents[want.order[0]])
+	small := walk.Light(c.cycles()/vectorGain, s.passes*float64(p.survey.bytes)) && walk.FitsTile(extents[want.order[0]])
 	if !small {
 		c.makePlan(want.order)
 		want.skew = c.skew()
@@ -57,9 +60,6 @@ func (cpu *processor) compute(c *Call) (trap, error) {
 	c.outcome.planned = true
 	return c.team.run(c, v), nil
 }
-
-// cycles returns about how long machine code computes for the call.
-func (c *Call) cycles() float64 { return c.setting.passes * float64(c.program.lowered.Cost) }
 
 // runWhole runs the box as one tile, in the call's own frame.
 func (c *Call) runWhole(v *variant) (t trap) {
@@ -84,7 +84,7 @@ func (c *Call) makePlan(order walk.Order) {
 		Flows:   c.layout.flows,
 		Extents: c.setting.extents[:c.verdict.axes],
 		Order:   order,
-		Cycles:  c.cycles(),
+		Cycles:  c.cycles() / vectorGain,
 		Uneven:  c.program.bounds.uneven,
 		Pinned:  c.verdict.pinned,
 		Joined:  c.verdict.joined,

@@ -76,3 +76,6 @@ func (s *setting) measure(b *bounds, values []uint64, turns []float64) {
 	}
 	s.passes = work / size
 }
+
+// cycles returns about how long the call would compute without vectors.
+func (c *Call) cycles() float64 { return c.setting.passes * float64(c.program.lowered.Cost) }

@@ -6,10 +6,7 @@ import (
 	"github.com/strided/strided/internal/walk"
 )
 
-// plainSlowdown is about how many times as long as machine code the user's own loop takes.
-const plainSlowdown = 4
-
-func (c *Call) paysForThreads() bool { return !walk.Light(plainSlowdown*c.cycles(), 0) }
+func (c *Call) paysForThreads() bool { return !walk.Light(c.cycles(), 0) }
 
 // withoutDevice plans to run the user's own loop on several threads, if that is safe and pays.
 // Its parts depend on the bounds alone.
@@ -20,7 +17,7 @@ func (c *Call) withoutDevice(why reason) Way {
 	}
 	c.plan.Make(&walk.Job{
 		Extents: c.setting.extents[:1],
-		Cycles:  plainSlowdown * c.cycles(),
+		Cycles:  c.cycles(),
 		Uneven:  c.program.bounds.uneven,
 		Pinned:  true,
 		Whole:   true,
