@@ -41,7 +41,7 @@ func (b *Builder) Finish() *Program {
 
 	p := a.layOut(int(b.labels), b.pool)
 	// An instruction may read a whole vector at the home of a smaller value.
-	p.frame = frameLayout{words: alignUp(b.frameBytes+cacheLine, cacheLine) / 8, control: int(b.control.Disp / 8), bias: int(a.bias)}
+	p.frame = frameLayout{words: alignUp(b.frameBytes+cacheLine, cacheLine) / 8, trap: int(b.trap.Disp / 8), bias: int(a.bias)}
 	return p
 }
 

@@ -65,7 +65,7 @@ func TestHotLoopHasOnlyItsOwnInstructions(t *testing.T) {
 	}
 	lines := turn(t, b)
 	assert.Len(t, lines, 6*2+2+2+3, strings.Join(lines, "\n"))
-	assert.Equal(t, 1, matches(lines, "rbp|rip"), "only the fuel is in memory")
+	assert.Zero(t, matches(lines, "rbp|rip"))
 }
 
 func TestCrowdedLoopReadsInvariantsInPlace(t *testing.T) {

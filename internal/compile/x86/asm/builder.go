@@ -7,7 +7,7 @@
 //
 // The code calls nothing and uses no stack. All its state is in a frame that the caller supplies:
 //
-//	| the caller's words | fuel, trap site, trap value | scratch | spilled values |
+//	| the caller's words | trap site, trap value | scratch | spilled values |
 //
 // Nothing that the allocator adds changes the flags, so they pass from any instruction to the next,
 // and into and out of loops and skips. Only [Builder.Spend] destroys them.
@@ -35,7 +35,8 @@ type Builder struct {
 	pool       []byte
 	pooled     map[string]int
 	given      map[givenKey]Reg
-	control    Mem // the words that Code.Run shares with the code
+	trap       Mem // where a Trap leaves its report
+	fuel       Reg // the cycles that are left until a pause
 	frameBytes int
 }
 
@@ -103,7 +104,8 @@ func NewBuilder(words int, avx512 bool, size int) *Builder {
 		frameBytes: 8 * words,
 	}
 	b.mentions[0].position = never
-	b.control = b.Scratch(8 * controlWords)
+	b.trap = b.Scratch(8 * trapWords)
+	b.fuel = b.Clone(b.Int(fuel))
 	return b
 }
 
@@ -219,8 +221,11 @@ func (b *Builder) addOperand(r Reg, role role, access Access) {
 	b.operands = append(b.operands, operand{reg: r, role: role, access: access})
 
 	v.born = min(v.born, now)
+	if v.born < b.runStart {
+		v.crosses = true
+		b.inherit(r, v.last)
+	}
 	v.last, v.region = now, b.open
-	v.crosses = v.crosses || v.born < b.runStart
 	v.low = v.low || s.op.Encoding == VEX
 	if v.born == now {
 		return
@@ -237,6 +242,15 @@ func (b *Builder) addOperand(r Reg, role role, access Access) {
 		b.mention(&v.lists[redefinitions], weight)
 	}
 }
+
+// inherit tells the open loops that started after a value was last named that they name it.
+func (b *Builder) inherit(r Reg, last int32) {
+	for loop := b.loopAround(b.open); loop.start > last; loop = b.loopAround(loop.parent) {
+		loop.inherited = append(loop.inherited, r)
+	}
+}
+
+func (b *Builder) loopAround(region int32) *region { return &b.regions[b.regions[region].loop] }
 
 func (b *Builder) mention(l *list, weight int32) {
 	entry := int32(len(b.mentions))

@@ -9,6 +9,7 @@ type region struct {
 	loop       int32 // the innermost loop that it is or lies in; 0 if none
 	start, end int32
 	frequency  int32 // a guess at how often it runs
+	inherited  []Reg // what a loop names that is born before it
 
 	// These are found by the search for live values.
 	bornBefore  int32      // the bits of the values that are born before it lie below this
@@ -96,26 +97,35 @@ func (b *Builder) local(kind stepKind, c Cond, l Label) {
 	s.cond, s.ref = c, int32(l)
 }
 
-// The words at Builder.control.
+// The words at Builder.trap.
 const (
-	fuelWord = iota
-	siteWord // 0, or one more than the site of a trap
+	siteWord = iota // 0, or one more than the site of a trap
 	valueWord
-	controlWords
+	trapWords
 )
 
 // Trap ends the run, which reports the site and a General value. It belongs at the end of a Rare.
 func (b *Builder) Trap(site int, value Reg) {
-	b.Emit(Inst{Op: moveImmediate, Mem: b.control.Plus(8 * siteWord), Imm: int32(site + 1)})
-	b.Emit(Inst{Op: stores[General], Mem: b.control.Plus(8 * valueWord), Reg: value})
+	b.Emit(Inst{Op: moveImmediate, Mem: b.trap.Plus(8 * siteWord), Imm: int32(site + 1)})
+	b.Emit(Inst{Op: stores[General], Mem: b.trap.Plus(8 * valueWord), Reg: value})
 	b.add(leaveStep)
 }
+
+// fuel is the cycles that code may spend between pauses: about 100 µs.
+const fuel = 300_000
 
 // Spend counts the cycles in a General register as work done, and pauses for the Go runtime
 // once those add up to about 100 µs. It destroys the flags.
 func (b *Builder) Spend(cycles Reg) {
-	b.Emit(Inst{Op: subtractFrom, Mem: b.control.Plus(8 * fuelWord), Reg: cycles})
-	b.Rare(Below, func() { b.add(pauseStep) })
+	in := Inst{Op: subtractFrom, RM: b.fuel, Reg: cycles}
+	if v := &b.values[cycles]; v.area == inPool {
+		in.Op, in.Imm = subtractImmediate, int32(min(uint64(b.intOf(v)), fuel+1))
+	}
+	b.Emit(in)
+	b.Rare(Below, func() {
+		b.Copy(b.fuel, b.Int(fuel))
+		b.add(pauseStep)
+	})
 }
 
 func (b *Builder) begin(kind regionKind, c Cond) {

@@ -24,7 +24,7 @@ func (a *author) statement(depth int) {
 	case n == 8:
 		a.ladder()
 	case n == 9:
-		a.Spend(a.Builder.Int(fuel / 2))
+		a.Spend([]Reg{a.Builder.Int(fuel / 2), a.source(General)}[a.IntN(2)])
 	case n == 10:
 		a.trap()
 	case n < 35:
@@ -180,7 +180,7 @@ func TestRandomProgramsMatchTheModel(t *testing.T) {
 			}
 			rapid.Check(t, func(rt *rapid.T) {
 				seed := rapid.Uint64().Draw(rt, "seed")
-				a := newAuthor(seed, avx512, rapid.IntRange(1, 300).Draw(rt, "statements"))
+				a := newAuthor(seed, avx512, rapid.SampledFrom([]int{5, 30, 100, 300, 1500}).Draw(rt, "statements"))
 				code := load(t, a.Builder)
 				random := rand.New(rand.NewPCG(seed, 1))
 				for range 3 {

@@ -25,16 +25,13 @@ type liveness struct {
 // findLive returns the values that cross, by their bits.
 func (b *Builder) findLive() []Reg {
 	l := liveness{Builder: b}
-	crossing := l.number()
-	// The first walk finds what each loop reads before writing it, and the second carries that round the loops.
-	l.words = int(crossing/64) + 1
-	l.walk()
+	l.number()
 	l.walk()
 	return l.byBit
 }
 
-// number gives out the bits, and returns how many of them are for values that cross. Bit 0 is for none.
-func (l *liveness) number() int32 {
+// number gives out the bits. Bit 0 is for no value.
+func (l *liveness) number() {
 	l.byBit = make([]Reg, 1, len(l.values))
 	for r := range l.values {
 		if l.values[r].given {
@@ -52,14 +49,13 @@ func (l *liveness) number() int32 {
 			}
 		}
 	}
-	crossing := int32(len(l.byBit))
+	l.words = len(l.byBit)/64 + 1
 	for r := 1; r < len(l.values); r++ {
 		if l.values[r].bit == 0 {
 			l.giveBit(Reg(r))
 		}
 	}
 	l.live = make(set, len(l.byBit)/64+1)
-	return crossing
 }
 
 func (l *liveness) giveBit(r Reg) {
@@ -68,8 +64,6 @@ func (l *liveness) giveBit(r Reg) {
 }
 
 func (l *liveness) walk() {
-	clear(l.live)
-	l.count = [banks]int{}
 	for at := l.position(); at >= 0; at-- {
 		switch s := &l.steps[at]; s.kind {
 		case machineStep, copyStep:
@@ -84,7 +78,6 @@ func (l *liveness) walk() {
 	}
 }
 
-// instruction passes an instruction.
 func (l *liveness) instruction(operands []operand, at int32) {
 	for i := range operands {
 		o := &operands[i]
@@ -141,25 +134,27 @@ func (l *liveness) include(s set) {
 	}
 }
 
-// record returns a copy of what lives, in the memory of old if that has room.
-func (l *liveness) record(old set) set {
+// record returns a copy of what lives.
+func (l *liveness) record() set {
 	live := l.live[:l.words]
 	for len(live) > 0 && live[len(live)-1] == 0 {
 		live = live[:len(live)-1]
 	}
-	if cap(old) < len(live) {
-		if len(l.spare) < len(live) {
-			l.spare = make(set, 32*len(live))
-		}
-		old, l.spare = l.spare[:0:len(live)], l.spare[len(live):]
+	if len(l.spare) < len(live) {
+		l.spare = make(set, 32*len(live))
 	}
-	return append(old[:0], live...)
+	copied := l.spare[:copy(l.spare, live)]
+	l.spare = l.spare[len(live):]
+	return copied
 }
 
 // enter passes the end of a region.
 func (l *liveness) enter(r *region) {
-	r.after = l.record(r.after)
-	l.include(r.head)
+	r.after = l.record()
+	// The next turn may read whatever the loop names and did not make.
+	for _, older := range r.inherited {
+		l.add(&l.values[older])
+	}
 	l.peaks = append(l.peaks, l.peak)
 	l.peak = l.count
 	l.together = r.kind == sequenceRegion
@@ -180,7 +175,7 @@ func (l *liveness) leave(r *region) {
 		}
 	}
 	if r.kind == loopRegion {
-		r.head = l.record(r.head)
+		r.head = l.record()
 	}
 
 	outer := l.peaks[len(l.peaks)-1]

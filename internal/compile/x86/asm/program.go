@@ -15,9 +15,9 @@ type Program struct {
 }
 
 type frameLayout struct {
-	words   int
-	control int // the index of the first control word
-	bias    int // the bytes from the start of the frame to where RBP points
+	words int
+	trap  int // the first word of the report of a Trap
+	bias  int // the bytes from the start of the frame to where RBP points
 }
 
 // Code is a Program in executable memory, which is freed once the Code is unreachable.
@@ -42,22 +42,18 @@ func (p *Program) Load() (*Code, error) {
 	return c, nil
 }
 
-// fuel is the cycles that code may spend between pauses: about 100 µs.
-const fuel = 300_000
-
 // Run runs the code to its end or to a Trap. The frame should be aligned to 64 bytes, for speed.
 // The caller must keep alive all memory whose address the code has. Neither that nor the frame may be on
 // a stack, as stacks can move during a pause.
 func (c *Code) Run(frame []uint64) (trapped bool, site int, value int64) {
-	control := (*[controlWords]uint64)(frame[c.frame.control:c.frame.words:len(frame)])
-	control[siteWord] = 0
+	report := (*[trapWords]uint64)(frame[c.frame.trap:c.frame.words:len(frame)])
+	report[siteWord] = 0
 	for next := c.entry; next != 0; {
-		control[fuelWord] = fuel
 		next = enter(next, &frame[0], c.frame.bias)
 	}
 	runtime.KeepAlive(c)
-	if control[siteWord] == 0 {
+	if report[siteWord] == 0 {
 		return false, 0, 0
 	}
-	return true, int(control[siteWord] - 1), int64(control[valueWord])
+	return true, int(report[siteWord] - 1), int64(report[valueWord])
 }

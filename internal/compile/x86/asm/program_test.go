@@ -79,7 +79,6 @@ func TestSpendPausesWhenTheFuelIsGone(t *testing.T) {
 	frame := make([]uint64, code.FrameWords())
 	pauses := -1
 	for next := code.entry; next != 0; pauses++ {
-		frame[code.frame.control+fuelWord] = fuel
 		next = enter(next, &frame[0], code.frame.bias)
 	}
 	runtime.KeepAlive(code)

@@ -1,9 +1,6 @@
 package asm
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "slices"
 
 // state is what the machine registers hold at a point of the code. A live value that is
 // in none is at its home in memory.
@@ -114,10 +111,9 @@ func (a *allocator) fetch(to phys, v *value) {
 
 // makeConstant sets a register without reading the pool, if it can.
 func (a *allocator) makeConstant(to phys, v *value) bool {
-	data := a.pool[v.offset:][:v.class.Bytes()]
 	switch v.class.bank() {
 	case generals:
-		n := int64(binary.LittleEndian.Uint64(data))
+		n := a.intOf(v)
 		f := form{op: moveImmediate, imm: int32(n)}
 		if n == int64(uint32(n)) {
 			f.op.W = W0
@@ -127,7 +123,7 @@ func (a *allocator) makeConstant(to phys, v *value) bool {
 		a.between(&f, nowhere, nowhere, to)
 		return true
 	case vectors:
-		if slices.Max(data) == 0 {
+		if slices.Max(a.pool[v.offset:][:v.class.Bytes()]) == 0 {
 			a.between(&form{op: xorVector}, to, to, to)
 			return true
 		}

@@ -114,6 +114,9 @@ func (b *Builder) Int(n int64) Reg {
 	return b.Constant(General, data[:])
 }
 
+// intOf returns the number in a General constant.
+func (b *Builder) intOf(v *value) int64 { return int64(binary.LittleEndian.Uint64(b.pool[v.offset:])) }
+
 // Param returns a read-only register, of a class of 8 bytes, that holds a word of the frame.
 // It is valid everywhere. The code must not write to that word.
 func (b *Builder) Param(c Class, word int) Reg { return b.givenAt(c, b.Word(word)) }
