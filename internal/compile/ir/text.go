@@ -120,6 +120,9 @@ func defaultType(literal string) Type {
 }
 
 func isLiteral(word string) bool {
+	if word == "" {
+		return false
+	}
 	c := word[0]
 	return '0' <= c && c <= '9' || c == '-' || c == '+' || word == "true" || word == "false" || strings.HasPrefix(word, "NaN(")
 }
