@@ -1,0 +1,159 @@
+package lower
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/strided/strided/internal/compile/ir"
+	"github.com/strided/strided/internal/model"
+)
+
+// squareTrial returns a call of a nest over float64 views in the Right layout, whose parameter n is every extent.
+func squareTrial(n int, declarations, body string) *trial {
+	p := model.Must(ir.Parse("version 1\n" + declarations + "\nparam n int64\n" + body + "\n"))
+	c := &trial{nest: Prepare(p), params: []uint64{uint64(n)}}
+	for _, o := range p.Operands {
+		c.lay(ir.Float64, slices.Repeat([]int{n}, o.Rank), []int{1, 0}, 1, func() uint64 { return 0 })
+	}
+	c.plan(narrowTarget)
+	return c
+}
+
+// overSquare returns a call of two loops around a body that reads a and writes b.
+func overSquare(body string) *trial {
+	return squareTrial(200, "view a rank 2\nview b rank 2", "for i from 0 below n {\nfor j from 0 below n {\n"+body+"\n}\n}")
+}
+
+// census counts the instructions of a body by op.
+func census(body []*ir.Instr) map[ir.Op]int {
+	counts := map[ir.Op]int{}
+	for in := range ir.All(body) {
+		counts[in.Op]++
+	}
+	return counts
+}
+
+// firstVectorLoop returns the first loop of a kernel that takes several turns at once, or nil.
+func firstVectorLoop(k *ir.Program) *ir.Instr {
+	for _, loop := range k.Loops() {
+		if loop.Step > 1 {
+			return loop
+		}
+	}
+	return nil
+}
+
+func TestChecksLeaveTheLoops(t *testing.T) {
+	c := overSquare(`left = add int64 j, -1
+		right = add int64 j, 1
+		x = load float64 a[i, left]
+		y = load float64 a[i, right]
+		w = load float64 a[0, 0]
+		sum = fma float64 x, y, w
+		store b[i, j], sum`)
+	checked := c.nest.check(&c.shape, c.nest.choose(&c.shape))
+	inside := census(checked.Loops()[0].Body)
+	assert.Zero(t, inside[ir.Check])
+	assert.Equal(t, 2, inside[ir.Load], "the one that never moves has left")
+	assert.Equal(t, 2*2*2+2, census(checked.Body)[ir.Check], "both ends of each axis of each view, and that one")
+}
+
+func TestInteriorsAreStraight(t *testing.T) {
+	for name, body := range map[string]string{
+		"periodic": `next = add int64 j, 1
+			k = rem int64 next, n
+			x = load float64 a[i, k]`,
+		"clamped": `left = add int64 j, -2
+			k = max int64 left, 0
+			x = load float64 a[i, k]`,
+		"narrow index": `short = convert int32 j
+			k = convert int64 short
+			x = load float64 a[i, k]`,
+		"guarded": `up = add int64 i, -1
+			left = add int64 j, -1
+			top = lt int64 up, 0
+			side = lt int64 left, 0
+			wall = or bool top, side
+			open = not bool wall
+			if open {
+				y = load float64 a[up, left]
+			}
+			x = select float64 wall, 0.0, y`,
+		"halved": `k = div int64 j, 2
+			x = load float64 a[i, k]`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := overSquare(body + "\nstore b[i, j], x")
+			loop := firstVectorLoop(c.nest.Kernel(&c.shape))
+			require.NotNil(t, loop)
+			counts := census(loop.Body)
+			assert.Equal(t, 1, counts[ir.Read])
+			assert.Equal(t, 1, counts[ir.Write])
+			for _, op := range []ir.Op{ir.Gather, ir.Trap, ir.Select, ir.If, ir.Rem, ir.Div, ir.Max} {
+				assert.Zero(t, counts[op], op)
+			}
+		})
+	}
+}
+
+func TestSmallIntegersGetSmallLanes(t *testing.T) {
+	c := overSquare(`x = load uint8 a[i, j]
+		y = load uint8 a[i, j]+1
+		wideX = convert int64 x
+		wideY = convert int64 y
+		sum = add int64 wideX, wideY
+		mean = div int64 sum, 2
+		byte = convert uint8 mean
+		store b[i, j], byte`)
+	c.shape.Pitch[0][1], c.shape.Pitch[1][1] = 2, 1
+	loop := firstVectorLoop(c.nest.Kernel(&c.shape))
+	require.NotNil(t, loop)
+	for in := range ir.All(loop.Body) {
+		assert.True(t, in.Lanes == 1 || in.Type.Size() <= 2, "%v of %v", in.Op, in.Type)
+	}
+}
+
+func TestWholeLinesAreStreamed(t *testing.T) {
+	c := overSquare("x = load float64 a[i, j]\nstore b[i, j], x")
+	c.shape.Skew = []int{-1, 0}
+	body := firstVectorLoop(c.nest.Kernel(&c.shape)).Body
+	write := body[slices.IndexFunc(body, func(in *ir.Instr) bool { return in.Op == ir.Write })]
+	assert.Equal(t, ir.Stream, write.Hint)
+	assert.Equal(t, 8, write.Lanes)
+}
+
+func TestKernelsSpendAsTheyGo(t *testing.T) {
+	c := squareTrial(2000, "view a rank 1\nview b rank 1", `for i from 0 below 4 {
+		sum = var float64 0.0
+		for j from 0 below n {
+			x = load float64 a[j]
+			fold add sum, x
+		}
+		total = get float64 sum
+		store b[i], total
+	}`)
+	frame, _ := c.frame(c.nest.Frame.Words)
+	outcome := c.interpret(t, c.nest.Kernel(&c.shape), frame)
+	assert.Greater(t, outcome.Steps, 2000)
+	assert.Less(t, outcome.Unspent, 100)
+}
+
+func TestTrapsRepeatUnlessWritesSteer(t *testing.T) {
+	const gather = "x = load int64 a[i, j]\ny = load int64 a[i, x]\n"
+	reads, rewrites := overSquare(gather+"store b[i, j], y").nest, overSquare(gather+"store a[i, j], y").nest
+	assert.True(t, reads.Repeatable(false))
+	assert.False(t, reads.Repeatable(true))
+	assert.False(t, rewrites.Repeatable(false))
+}
+
+func TestGuessesIgnoreSmallChanges(t *testing.T) {
+	n := overSquare("next = add int64 j, 1\nk = rem int64 next, n\nx = load float64 a[i, k]\nstore b[i, j], x").nest
+	var g Guesser
+	first := slices.Clone(g.Guess(n, []uint64{200}))
+	assert.Equal(t, first, g.Guess(n, []uint64{20001}))
+	assert.NotEqual(t, first, g.Guess(n, []uint64{5}))
+	assert.Zero(t, testing.AllocsPerRun(10, func() { g.Guess(n, []uint64{300}) }))
+}
