@@ -2,7 +2,7 @@
 //
 // A [Builder] takes the instructions and their structured control flow. [Builder.Finish] finds
 // where each value lives (live.go), then walks the code once to choose registers (allocate.go,
-// join.go) and encode it (encode.go), and last settles the jumps (layout.go).
+// join.go, loop.go) and encode it (encode.go), and last settles the jumps (layout.go).
 // [Program.Load] maps the result, and [Code.Run] runs it.
 //
 // The code calls nothing and uses no stack. All its state is in a frame that the caller supplies:

@@ -70,8 +70,8 @@ func (a *allocator) plan(s *scope, b bank) {
 	for _, c := range kept {
 		v := &a.values[c.reg]
 		free := a.allowed(v) &^ s.entry.held
-		// Half of the registers that every instruction can reach are left to the loop's own values.
-		if crowded && a.avx512 && b == vectors && (free&lowVectors).count() <= min(s.own[b], 8) {
+		// Up to half of the registers that every instruction can reach are left to the loop's own values.
+		if b == vectors && (free&lowVectors).count() <= min(s.own[b], 8) {
 			free = free.preferring(highVectors)
 		}
 		if v.at == nowhere && free != 0 {
