@@ -20,14 +20,10 @@ type Nest struct {
 	Bind []string
 	// Reductions has an entry for each of the program's Results.
 	Reductions []Reduction
-	// Outer lists the variables of the function that the statement names and does not declare.
-	Outer []Variable
+	// Stored lists the variables of the function that hold an array which the loop stores into.
+	Stored []*types.Var
 	// Turns restates the outermost loop for a range of its turns.
 	Turns Turns
-	// Declarations lists what the program is stale without: the functions that were inlined, and the
-	// constants, types and variables that they or the statement depend on. All are at the top level of
-	// some package, or methods. The program depends on the type of a variable, and not on its value.
-	Declarations []types.Object
 }
 
 // Reduction is a variable of the function, or a part of one, that the loop reduces into.
@@ -36,13 +32,6 @@ type Reduction struct {
 	Variable *types.Var // with which Target begins
 	Type     types.Type // of Target
 	With     ir.Op
-}
-
-// Variable is a variable of the function that a loop uses.
-type Variable struct {
-	*types.Var
-	// Stored is set if the loop stores into an array within the variable, so that a copy cannot stand for it.
-	Stored bool
 }
 
 // Turns is Go code that runs the turns of the outermost loop for which the index of the program's loop 0
@@ -85,26 +74,36 @@ func (e *Error) Error() string {
 
 // Package is a package whose loops can be translated.
 type Package struct {
-	fset  *token.FileSet
-	types *types.Package
-	info  *types.Info
+	fset      *token.FileSet
+	types     *types.Package
+	info      *types.Info
+	functions map[*types.Func]*ast.FuncDecl // that have a body
 }
 
 // NewPackage takes a package that was checked with the sizes of amd64. info needs Types, Defs,
 // Uses, Selections and Instances. Type errors do no harm outside the code that is translated.
 func NewPackage(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *types.Info) *Package {
-	return &Package{fset: fset, types: pkg, info: info}
+	p := &Package{fset: fset, types: pkg, info: info, functions: map[*types.Func]*ast.FuncDecl{}}
+	for _, file := range files {
+		for _, declaration := range file.Decls {
+			function, ok := declaration.(*ast.FuncDecl)
+			if !ok || function.Body == nil {
+				continue
+			}
+			if object, ok := info.Defs[function.Name].(*types.Func); ok {
+				p.functions[object] = function
+			}
+		}
+	}
+	return p
 }
 
-// Translate translates a for statement in the body of a function, with or without its label. Its error is an [*Error].
+// Translate translates a for statement in the body of a function, with its label if it has one. Its error is an [*Error].
 func (p *Package) Translate(function *ast.FuncDecl, loop ast.Stmt, names Names) (*Nest, error) {
-	return nil, &Error{Pos: p.fset.Position(loop.Pos()), Reason: "this loop does not compile"}
+	j := &job{
+		Package: p, function: function, loop: loop, names: names,
+		terms: map[string]*term{}, facts: map[fact]bool{}, carried: map[string][]string{},
+	}
+	j.takeSurvey()
+	return j.translate()
 }
-
-// TouchesViews reports whether code reads or writes single elements of a view (At, Set, Ptr, Row and the
-// numbered accessors), itself or in the functions of the package that it names, however indirectly.
-// It does not look into those for which skip, which may be nil, is true.
-func (p *Package) TouchesViews(code ast.Node, skip func(*types.Func) bool) bool { return false }
-
-// Declaration returns the declaration of a function or a method of the package, or nil.
-func (p *Package) Declaration(f *types.Func) *ast.FuncDecl { return nil }

@@ -1,0 +1,168 @@
+package front
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/strided/strided/internal/compile/ir"
+)
+
+// finish tidies the program, and writes the Go code around it. It returns nil if the pass has learnt something.
+func (t *translator) finish() *Nest {
+	if len(t.learnt) > 0 {
+		return nil
+	}
+	for _, r := range t.results {
+		t.b.Results = append(t.b.Results, r.fold.variable)
+	}
+	p := t.b.Finish()
+	used := usedValues(p)
+	for _, read := range t.foldReads {
+		if used[read.get] {
+			read.fold.fail(read.at, false)
+		}
+	}
+	if len(p.Loops()) == 0 {
+		t.learn(isIdle, "")
+	}
+	p.Body = tidy(p.Body, used, map[string]bool{})
+	if t.unlessRepeatable != nil && !isRepeatable(p) {
+		panic(t.unlessRepeatable)
+	}
+	nest := &Nest{Program: p, Bind: t.bind(t.settleParams(p)), Turns: t.restate(t.outermost)}
+	for _, o := range t.operands {
+		p.Operands = append(p.Operands, o.Operand)
+		if o.Table && o.source.isLocal() && t.knows(isStored, o.source.code.key) && !slices.Contains(nest.Stored, o.source.variable) {
+			nest.Stored = append(nest.Stored, o.source.variable)
+		}
+	}
+	for _, r := range t.results {
+		nest.Reductions = append(nest.Reductions, Reduction{Target: t.newScript().code(r.target.code), Variable: r.target.variable, Type: r.of, With: r.fold.with})
+	}
+	if err := p.Verify(); err != nil {
+		panic(err)
+	}
+	return nest
+}
+
+func usedValues(p *ir.Program) map[*ir.Instr]bool {
+	used := map[*ir.Instr]bool{}
+	for in := range ir.All(p.Body) {
+		for _, arg := range in.Args {
+			used[arg] = true
+		}
+	}
+	return used
+}
+
+// tidy drops each Load whose value is not used, if another access checks its indices, and
+// dissolves the Ifs that guard only a little arithmetic. checked has the elements that the bodies around this one access.
+func tidy(body []*ir.Instr, used map[*ir.Instr]bool, checked map[string]bool) (kept []*ir.Instr) {
+	var added []string
+	check := func(in *ir.Instr) (isFirst bool) {
+		key := elementKey(in)
+		if checked[key] {
+			return false
+		}
+		checked[key], added = true, append(added, key)
+		return true
+	}
+	isIdle := func(in *ir.Instr) bool { return in.Op == ir.Load && !used[in] }
+	for _, in := range body {
+		if in.Op.Accesses() && !isIdle(in) {
+			check(in)
+		}
+	}
+	for _, in := range body {
+		in.Body = tidy(in.Body, used, checked)
+		switch {
+		case isIdle(in) && !check(in):
+		case in.Op == ir.If && isCheap(in.Body):
+			kept = append(kept, in.Body...)
+		default:
+			kept = append(kept, in)
+		}
+	}
+	for _, key := range added {
+		delete(checked, key)
+	}
+	return kept
+}
+
+func elementKey(access *ir.Instr) string {
+	key := []int{access.N}
+	for _, index := range access.Indices() {
+		key = append(key, index.ID)
+	}
+	return fmt.Sprint(key)
+}
+
+// isCheap reports whether it costs less to run a body in vain than to test whether to.
+func isCheap(body []*ir.Instr) bool {
+	const most = 8
+	return len(body) <= most && !slices.ContainsFunc(body, func(in *ir.Instr) bool {
+		return !in.Op.Pure() || in.Op.Approximate() || in.Op == ir.Div || in.Op == ir.Rem || in.Op == ir.Sqrt
+	})
+}
+
+// isRepeatable reports whether running a part of a program does not change what all of it then does.
+func isRepeatable(p *ir.Program) bool {
+	read, written := map[int]bool{}, map[int]bool{}
+	for in := range ir.All(p.Body) {
+		if in.Op.Accesses() {
+			read[in.N] = read[in.N] || in.Op != ir.Store
+			written[in.N] = written[in.N] || in.Op != ir.Load
+			if read[in.N] && written[in.N] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// settleParams makes a parameter of each invariant float formula, drops what is then unused, and returns the parameters' terms.
+// The builder has put all invariants at the top.
+func (t *translator) settleParams(p *ir.Program) (params []*term) {
+	var formulas []*ir.Instr
+	for _, in := range p.Body {
+		if in.Type.IsFloat() && len(in.Args) > 0 && t.computable(in) {
+			t.termOf(in)
+			formulas = append(formulas, in)
+		}
+	}
+	for _, in := range formulas {
+		in.Op, in.Args = ir.Param, nil
+	}
+	for count := 0; count != len(p.Body); {
+		count = len(p.Body)
+		used := usedValues(p)
+		p.Body = slices.DeleteFunc(p.Body, func(in *ir.Instr) bool { return in.Op.Pure() && !used[in] })
+	}
+	p.Params = nil
+	for _, in := range p.Body {
+		if in.Op != ir.Param {
+			continue
+		}
+		x := t.termOf(in)
+		if !slices.Contains(params, x) {
+			params = append(params, x)
+			p.Params = append(p.Params, ir.Parameter{Name: x.name, Type: in.Type})
+		}
+		in.N = slices.Index(params, x)
+	}
+	return params
+}
+
+// computable reports whether Go code can compute a value before the loop, without a panic that a condition in the loop would prevent.
+func (t *translator) computable(in *ir.Instr) bool {
+	computable, known := t.computables[in]
+	if !known {
+		divides := (in.Op == ir.Div || in.Op == ir.Rem) && in.Type.IsInt() && (!in.Args[1].IsConst() || in.Args[1].Is(0))
+		computable = in.Op.Pure() && in.Op != ir.Pick && !divides
+		for _, arg := range in.Args {
+			computable = computable && t.computable(arg)
+		}
+		t.computables[in] = computable
+	}
+	return computable
+}
