@@ -1,25 +1,38 @@
 // Package x86 turns kernels into machine code for amd64 with AVX2 or AVX-512.
+//
+// A survey (survey.go) finds the instructions whose work their users can do, as part of an address,
+// as an operand in memory, or in the flags. Then one walk (select.go) chooses instructions on virtual
+// registers, and package asm does the rest. What the processor lacks is written in terms of other
+// operations on a [value], so that one sequence serves scalars, vectors of any length, and both levels.
 package x86
 
 import (
 	"errors"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/strided/strided/internal/compile/ir"
+	"github.com/strided/strided/internal/compile/x86/asm"
 	"github.com/strided/strided/internal/kernel"
 )
 
 // Available reports whether this build and processor can run machine code at the kernel level in use.
-func Available() bool { return false }
+func Available() bool { return runs(kernel.Current()) }
 
-// Code is a compiled kernel. It is safe for concurrent use, and its memory is freed when it is unreachable.
-type Code struct{}
+func runs(level kernel.Level) bool {
+	x := &cpu.X86
+	return asm.Supported && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT &&
+		level > kernel.Portable && int(level) < len(kernel.Levels())
+}
 
-// Compile returns the machine code of a kernel. It fails if executable memory is refused.
-func Compile(*ir.Program, kernel.Level) (*Code, error) { return nil, errors.ErrUnsupported }
+// Code is a compiled kernel, whose memory is freed when it is unreachable. Its frame has the
+// kernel's own words first: the Params, and the words that it outputs to.
+type Code = asm.Code
 
-// FrameWords returns the least length of a frame: the kernel's own words, then the code's scratch.
-func (c *Code) FrameWords() int { return 0 }
-
-// Run runs the kernel to its end or to a trap. The frame must be on the heap, and aligned
-// to 64 bytes. Run leaves the Params in it unchanged, and allocates nothing.
-func (c *Code) Run(frame []uint64) (trapped bool, site int, value int64) { return false, 0, 0 }
+// Compile returns the machine code of a kernel. It fails if that could not run here, or if executable memory is refused.
+func Compile(p *ir.Program, level kernel.Level) (*Code, error) {
+	if !runs(level) {
+		return nil, errors.New("machine code cannot run at level " + level.String() + " in this build or on this processor")
+	}
+	return assemble(p, level == kernel.AVX512).Load()
+}

@@ -1,0 +1,125 @@
+package x86
+
+import (
+	"math"
+
+	"github.com/strided/strided/internal/compile/ir"
+	"github.com/strided/strided/internal/compile/x86/asm"
+)
+
+func signBit(x value) uint64 { return 1 << (x.laneBits() - 1) }
+
+func (s *selector) floatUnary(op ir.Op, x value) value {
+	switch op {
+	case ir.Neg:
+		return s.apply(vxorps, x, s.constant(x, signBit(x)))
+	case ir.Abs:
+		return s.apply(vandps, x, s.constant(x, signBit(x)-1))
+	case ir.Sqrt:
+		return s.applyUnary(floating(vsqrt, x), x, 0)
+	case ir.RoundToEven, ir.Floor, ir.Ceil, ir.Trunc:
+		const quiet = 8 // inexact results raise no flag
+		mode := [...]int{ir.RoundToEven: 0, ir.Floor: 1, ir.Ceil: 2, ir.Trunc: 3}[op]
+		round := vroundps.plus(int(x.size) / 8)
+		if x.scalar {
+			round = round.plus(2)
+		}
+		return s.applyUnary(round.suited(x), x, mode|quiet)
+	}
+	panic(unknown(op, x))
+}
+
+// applyUnary applies an instruction whose scalar form takes its upper lanes from a further operand.
+// That is x too, so as to wait for nothing else.
+func (s *selector) applyUnary(op opcode, x value, imm int) value {
+	if x.scalar {
+		x = s.load(x)
+	} else {
+		op = op.unary()
+	}
+	return s.applyImm(op, x, x, imm)
+}
+
+func (s *selector) floatBinary(op ir.Op, x, y value) value {
+	switch op {
+	case ir.Add:
+		return s.apply(floating(vadd, x).commutes(), x, y)
+	case ir.Sub:
+		return s.apply(floating(vsub, x), x, y)
+	case ir.Mul:
+		return s.apply(floating(vmul, x).commutes(), x, y)
+	case ir.Div:
+		return s.apply(floating(vdiv, x), x, y)
+	case ir.Min, ir.Max:
+		return s.extreme(op, x, y)
+	}
+	panic(unknown(op, x))
+}
+
+// fastest returns the processor's Min or Max, which is y if the two are equal or one is NaN.
+func (s *selector) fastest(op ir.Op, x, y value) value {
+	if op == ir.Min {
+		return s.apply(floating(vmin, x), x, y)
+	}
+	return s.apply(floating(vmax, x), x, y)
+}
+
+// extreme returns Go's min or max, which is NaN if either is, and takes -0 to be below 0.
+func (s *selector) extreme(op ir.Op, x, y value) value {
+	if _, ok := s.known(x); ok {
+		x, y = y, x
+	}
+	if bits, ok := s.known(y); ok {
+		switch c := y.t.Float(bits); {
+		case math.IsNaN(c):
+		case c != 0 || math.Signbit(c) == (op == ir.Max):
+			return s.fastest(op, y, x)
+		case op == ir.Max:
+			return s.do(ir.Add, s.fastest(op, y, x), y) // -0 + 0 is 0
+		}
+	}
+	if s.parts(x) > 1 {
+		return s.byParts(op, x, y)
+	}
+	// These two differ only where they are x and y, and then Go merges their bits.
+	x, y = s.load(x), s.load(y)
+	a, b := s.fastest(op, x, y), s.fastest(op, y, x)
+	merged := s.apply(vorps, a, b)
+	if op == ir.Min {
+		return merged
+	}
+	signsDiffer := s.apply(vandps, s.apply(vxorps, a, b), s.constant(x, signBit(x)))
+	return s.apply(vxorps, merged, signsDiffer)
+}
+
+// fma takes the form that overwrites an argument which nothing else needs.
+func (s *selector) fma(x, y, z *ir.Instr) value {
+	op, overwritten, other, last := vfmadd213ps, x, y, z
+	switch {
+	case s.dies(z):
+		op, overwritten, other, last = vfmadd231ps, z, x, y
+	case s.dies(y):
+		overwritten, other = y, x
+	}
+	result := s.clone(s.value(overwritten))
+	if result.scalar {
+		op = op.plus(1).reads(int(result.size))
+	}
+	if result.size == 8 {
+		op = op.w1()
+	}
+	return s.emit(op, result, s.value(other), s.value(last), 0)
+}
+
+// floatFlags is flags for floats.
+func (s *selector) floatFlags(op ir.Op, x, y value) asm.Cond {
+	if op == ir.Eq || op == ir.Ne {
+		return s.any(s.lane(s.compare(op, s.pair(x), s.pair(y)), 0))
+	}
+	// A NaN counts as below anything.
+	s.emit(vucomis.of(int(x.size)), y, none, x, 0)
+	if op == ir.Lt {
+		return asm.Above
+	}
+	return asm.AboveEqual
+}
