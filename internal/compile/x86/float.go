@@ -94,12 +94,21 @@ func (s *selector) extreme(op ir.Op, x, y value) value {
 
 // fma takes the form that overwrites an argument which nothing else needs.
 func (s *selector) fma(x, y, z *ir.Instr) value {
+	x, xNegated := s.withoutSign(x)
+	y, yNegated := s.withoutSign(y)
+	z, zNegated := s.withoutSign(z)
 	op, overwritten, other, last := vfmadd213ps, x, y, z
 	switch {
 	case s.dies(z):
 		op, overwritten, other, last = vfmadd231ps, z, x, y
 	case s.dies(y):
 		overwritten, other = y, x
+	}
+	if zNegated {
+		op = op.plus(2) // vfmsub
+	}
+	if xNegated != yNegated {
+		op = op.plus(4) // vfnmadd or vfnmsub
 	}
 	result := s.clone(s.value(overwritten))
 	if result.scalar {
@@ -109,6 +118,14 @@ func (s *selector) fma(x, y, z *ir.Instr) value {
 		op = op.w1()
 	}
 	return s.emit(op, result, s.value(other), s.value(last), 0)
+}
+
+// withoutSign returns the argument of a deferred Neg, and anything else as it is.
+func (s *selector) withoutSign(in *ir.Instr) (rest *ir.Instr, negated bool) {
+	if s.pending(in, ir.Neg) {
+		return in.Args[0], true
+	}
+	return in, false
 }
 
 // floatFlags is flags for floats.

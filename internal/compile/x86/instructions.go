@@ -16,7 +16,6 @@ var (
 	imul  = general(0x0f_af)
 	cmov  = general(0x0f_40)
 	lea   = general(0x8d).unary()
-	not   = general(0xf7).digit(2, 0, asm.Both)
 	neg   = general(0xf7).digit(3, 0, asm.Both)
 	shl   = general(0xc1).digit(4, 0, asm.Both).imm(1)
 	shr   = general(0xc1).digit(5, 0, asm.Both).imm(1)

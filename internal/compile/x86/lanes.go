@@ -5,7 +5,7 @@ import (
 	"github.com/strided/strided/internal/compile/x86/asm"
 )
 
-// slice returns a power of two of the lanes of a vector, from a multiple of that. Of a mask of AVX-512 it takes whole parts.
+// slice returns a power of two of the lanes of a vector, from a multiple of that.
 func (s *selector) slice(x value, first, lanes int) value {
 	offset, bytes := first*int(x.size), lanes*int(x.size)
 	if !x.uniform {
@@ -23,6 +23,10 @@ func (s *selector) slice(x value, first, lanes int) value {
 		return s.located(result, place{kind: inConstant, pattern: p.pattern})
 	case offset == 0:
 		return result
+	case s.class(x) == asm.Mask:
+		part = s.produce(result, kshiftrq, part, offset/int(x.size))
+		part.inverted = x.inverted
+		return part
 	case bytes == 32:
 		part = s.extract(result, vextracti64x4, part, 1)
 	case offset >= 16:

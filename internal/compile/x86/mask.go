@@ -156,7 +156,7 @@ func (s *selector) resizeMask(m, shape value) value {
 	case s.avx512:
 		lanes := s.partLanes(shape)
 		return s.fromPieces(m.lanes(), lanes, func(first int) value {
-			return s.located(maskShape(lanes, shape.size), place{reg: s.opmaskLanes(m, first, lanes)})
+			return s.located(maskShape(lanes, shape.size), *s.placeOf(s.opmaskLanes(m, first, lanes), 0))
 		})
 	case shape.size > m.size:
 		return s.convert(integer(shape.size, true), m.as(integer(m.size, true))).asMask()
@@ -164,22 +164,14 @@ func (s *selector) resizeMask(m, shape value) value {
 	return s.narrowByHalves(shape.size, m.as(integer(m.size, true)), &vpackss).asMask()
 }
 
-// opmaskLanes returns a new k register that starts with some lanes of a mask.
-func (s *selector) opmaskLanes(m value, first, lanes int) asm.Reg {
-	each := s.partLanes(m)
-	if lanes <= each && first%each == 0 {
-		return s.b.Clone(s.reg(m, first/each))
+// opmaskLanes returns a value whose one k register starts with some lanes of a mask.
+func (s *selector) opmaskLanes(m value, first, lanes int) value {
+	if lanes <= s.partLanes(m) {
+		return s.slice(m, first, lanes)
 	}
-	in := asm.Inst{Reg: s.b.New(asm.Mask)}
-	if half := lanes / 2; lanes > each {
-		in.Op = asm.Op(kunpck.of(half / 8))
-		in.RM = s.opmaskLanes(m, first, half)
-		in.V = s.opmaskLanes(m, first+half, half)
-	} else {
-		in.Op, in.RM, in.Imm = asm.Op(kshiftrq), s.reg(m, first/each), int32(first%each)
-	}
-	s.b.Emit(in)
-	return in.Reg
+	half := lanes / 2
+	lower, upper := s.opmaskLanes(m, first, half), s.opmaskLanes(m, first+half, half)
+	return s.apply(kunpck.of(half/8), upper, lower)
 }
 
 // laneSet returns a Uint64 that has bit l if lane l of a mask is true.

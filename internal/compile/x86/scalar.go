@@ -49,9 +49,6 @@ func (s *selector) sum(x, y *ir.Instr) value {
 	if s.pendingScale(x) > 1 || s.dies(y) {
 		x, y = y, x
 	}
-	if s.pendingScale(x) > 1 && s.pendingScale(y) == 1 {
-		x, y = y, x
-	}
 	if scale := s.pendingScale(y); scale > 1 {
 		return s.addressOf(asm.Mem{Base: s.reg(s.value(x), 0), Index: s.reg(s.value(y.Args[0]), 0), Scale: uint8(scale)})
 	}

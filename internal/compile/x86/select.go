@@ -146,6 +146,9 @@ func (s *selector) evaluateUnary(in *ir.Instr, x value) value {
 	case ir.Splat:
 		return s.splat(x, in.Lanes)
 	case ir.Lane:
+		if in.Lanes > 1 {
+			return s.slice(x, in.N, in.Lanes)
+		}
 		return s.lane(x, in.N)
 	case ir.Any:
 		return s.truth(s.any(x))

@@ -15,6 +15,7 @@ const (
 	asAddress        // as a base or an index, whose constant term can be a displacement
 	asScaled         // where it can be multiplied by 2, 4 or 8 for nothing
 	asCondition      // to branch or to choose, for which the flags will do
+	asTerm           // of an FMA, which can change its sign for nothing
 	asReport         // only on the way out of a trap
 )
 
@@ -167,6 +168,8 @@ func canDefer(in *ir.Instr, f *facts) bool {
 		return false
 	case f.roles == asReport:
 		return f.uses == 1 || in.Op == ir.Convert || in.Op == ir.Splat
+	case in.Op == ir.Neg:
+		return f.roles == asTerm
 	case in.Lanes > 1:
 		return false
 	case hasConstantTerm(in):
@@ -198,6 +201,8 @@ func roleOf(in *ir.Instr, f *facts, i int) role {
 		if i == 1 && in.Op == ir.Trap {
 			return asReport
 		}
+	case ir.FMA:
+		return asTerm
 	case ir.And, ir.Or, ir.Not:
 		if f.deferred {
 			return asCondition

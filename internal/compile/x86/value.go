@@ -30,7 +30,7 @@ type place struct {
 	kind    placeKind
 	reg     asm.Reg // of a constant, once it has been asked for
 	mem     asm.Mem
-	pattern uint64 // of a constant: eight bytes of lanes
+	pattern uint64 // of a constant: eight bytes of lanes, or a scalar as a register holds it
 }
 
 type placeKind uint8
@@ -156,10 +156,13 @@ func repeated(bits uint64, size uint8) uint64 {
 func (s *selector) constant(shape value, bits uint64) value {
 	v := shape.shape()
 	v.uniform = true
-	if v.isMask() {
-		bits = -(bits & 1)
+	pattern := repeated(bits, v.size)
+	if v.scalar {
+		pattern = v.t.Wrap(bits)
+	} else if v.isMask() {
+		pattern = -(bits & 1)
 	}
-	return s.located(v, place{kind: inConstant, pattern: repeated(bits, v.size)})
+	return s.located(v, place{kind: inConstant, pattern: pattern})
 }
 
 func (s *selector) number(n int64) value { return s.constant(shapeOf(ir.Int64, 1), uint64(n)) }
@@ -207,7 +210,7 @@ func (s *selector) reg(v value, part int) asm.Reg {
 		return r
 	case p.reg != 0:
 	case s.class(v) == asm.General:
-		p.reg = s.b.Int(int64(v.t.Wrap(p.pattern)))
+		p.reg = s.b.Int(int64(p.pattern))
 	default:
 		var data [64]byte
 		for i := 0; i < len(data); i += 8 {
