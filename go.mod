@@ -33,6 +33,10 @@ require (
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/arch v0.34.0 // indirect
 	golang.org/x/image v0.39.0 // indirect
+	golang.org/x/mod v0.44.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/text v0.36.0 // indirect
 	golang.org/x/tools v0.54.0 // indirect
 )
+
+tool github.com/strided/strided/cmd/stridedgen

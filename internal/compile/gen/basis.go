@@ -1,0 +1,250 @@
+package gen
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/strided/strided/internal/compile/digest"
+)
+
+// definition is the syntax that gives a name of the package its meaning: a whole function,
+// the type and the value of a constant, or the type of a variable or a field where that is written out.
+type definition []ast.Node
+
+func (p *pkg) definitions() map[types.Object]definition {
+	all := map[types.Object]definition{}
+	define := func(names []*ast.Ident, typ ast.Expr, values []ast.Expr) {
+		for i, name := range names {
+			var d definition
+			if typ != nil {
+				d = append(d, typ)
+			}
+			if i < len(values) {
+				d = append(d, values[i])
+			}
+			all[p.info.Defs[name]] = d
+		}
+	}
+	for _, f := range p.builtSyntax() {
+		var repeated *ast.ValueSpec
+		ast.PreorderStack(f, nil, func(node ast.Node, around []ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.FuncDecl:
+				all[p.info.Defs[node.Name]] = definition{node}
+			case *ast.TypeSpec:
+				all[p.info.Defs[node.Name]] = definition{node}
+			case *ast.Field:
+				define(p.namesOf(node), node.Type, nil)
+			case *ast.ValueSpec:
+				if around[len(around)-1].(*ast.GenDecl).Tok == token.VAR {
+					define(node.Names, node.Type, nil)
+					break
+				}
+				if node.Values != nil {
+					repeated = node
+				}
+				define(node.Names, repeated.Type, repeated.Values)
+			}
+			return true
+		})
+	}
+	return all
+}
+
+// namesOf returns the names that a field declares, also if it is embedded.
+func (p *pkg) namesOf(field *ast.Field) []*ast.Ident {
+	if field.Names != nil {
+		return field.Names
+	}
+	for node := range ast.Preorder(field.Type) {
+		if name, ok := node.(*ast.Ident); ok && p.info.Defs[name] != nil && p.info.Uses[name] != nil {
+			return []*ast.Ident{name}
+		}
+	}
+	return nil
+}
+
+// basis is all that a Fast function rests on: its own text, and what its nests use, however
+// indirectly. What only the statements outside the nests use is still reached by name, and cannot be stale.
+type basis struct {
+	*pkg
+	definitions map[types.Object]definition
+	pins        *pins
+	from        token.Pos // the function, for messages
+
+	seen      map[types.Object]bool
+	seenTypes map[types.Type]bool
+	decls     []declaration
+	facts     []fact
+}
+
+// declaration is one that is compared with the embedded source at the first call.
+type declaration struct {
+	key     string
+	file    *file
+	imports []string
+}
+
+// declare adds a declaration at the top level of the package.
+func (b *basis) declare(object types.Object) {
+	d := declaration{key: object.Name(), file: b.fileOf(object.Pos())}
+	if fn := b.funcs[object]; fn != nil {
+		d.key = key(fn)
+	}
+	if slices.ContainsFunc(b.decls, func(other declaration) bool { return other.key == d.key }) {
+		return
+	}
+	if restriction := d.file.restriction(); restriction != "" {
+		b.errorf(object.Pos(), "%s is used by a compiled loop of the function at %s, but %s %s; move it to a file that is in every build",
+			d.key, b.where(b.from), d.file.name, restriction)
+	}
+	for _, spec := range d.file.syntax.Imports {
+		if !b.usesImport(b.definitions[object], spec) {
+			continue
+		}
+		name := ""
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		d.imports = append(d.imports, digest.Import(name, spec.Path.Value))
+	}
+	b.decls = append(b.decls, d)
+}
+
+func (p *pkg) usesImport(d definition, spec *ast.ImportSpec) bool {
+	for _, code := range d {
+		for node := range ast.Preorder(code) {
+			name, _ := node.(*ast.Ident)
+			if object := p.info.Uses[name]; object != nil && isTopLevel(object) && object.Pkg().Path() == importPath(spec) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// addCode adds all that a piece of code uses.
+func (b *basis) addCode(code ast.Node) {
+	ast.Inspect(code, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.StructType:
+			for _, field := range node.Fields.List {
+				if !isIndirect(field.Type) { // what it leads to matters only where the field is used
+					b.addCode(field.Type)
+				}
+			}
+			return false
+		case *ast.SelectorExpr:
+			b.addSelection(b.info.Selections[node])
+		case *ast.Ident:
+			b.addObject(b.used(node))
+		}
+		if expr, ok := node.(ast.Expr); ok && b.info.Types[expr].IsValue() {
+			b.addType(b.info.TypeOf(expr))
+		}
+		return true
+	})
+}
+
+func isIndirect(typ ast.Expr) bool {
+	switch typ := typ.(type) {
+	case *ast.StarExpr, *ast.MapType, *ast.ChanType, *ast.FuncType, *ast.InterfaceType:
+		return true
+	case *ast.ArrayType:
+		return typ.Len == nil
+	}
+	return false
+}
+
+// addSelection adds the embedded fields through which a selector goes without naming them.
+func (b *basis) addSelection(s *types.Selection) {
+	if s == nil {
+		return
+	}
+	t, path := s.Recv(), s.Index()[:len(s.Index())-1]
+	for _, i := range path {
+		field := pointee(t.Underlying()).Underlying().(*types.Struct).Field(i)
+		t = field.Type()
+		b.addObject(field.Origin())
+		b.addType(t)
+	}
+	if s.Kind() != types.FieldVal {
+		b.pins.promotion(s.Recv(), s.Obj().Name(), len(path))
+	}
+}
+
+func (b *basis) addObject(object types.Object) {
+	if object == nil || b.seen[object] {
+		return
+	}
+	b.seen[object] = true
+	switch object := object.(type) {
+	case *types.Builtin:
+		b.pins.builtin(object)
+	case *types.Var:
+		if isTopLevel(object) {
+			b.pins.variable(object)
+			return
+		}
+	case *types.Const:
+		b.addConstant(object)
+	}
+	if object.Pkg() != b.types || b.definitions[object] == nil {
+		return
+	}
+	if isTopLevel(object) || b.funcs[object] != nil {
+		b.declare(object)
+	}
+	for _, code := range b.definitions[object] {
+		b.addCode(code)
+	}
+}
+
+func (b *basis) addConstant(c *types.Const) {
+	switch {
+	case b.isForeign(c):
+		b.facts = append(b.facts, b.pins.constant(c))
+	case c.Pkg() != nil && (c.Pkg().Path() == "runtime" || c.Pkg().Path() == "syscall"):
+		b.errorf(b.from, "a compiled loop uses %s.%s, which differs between systems; "+
+			"put the value that the loop needs in a variable before it", c.Pkg().Name(), c.Name())
+	}
+}
+
+func (b *basis) addType(t types.Type) {
+	if b.seenTypes[t] {
+		return
+	}
+	b.seenTypes[t] = true
+	if named, ok := t.(interface{ Obj() *types.TypeName }); ok {
+		b.addObject(named.Obj())
+		if b.isForeign(named.Obj()) {
+			b.facts = append(b.facts, b.pins.foreignType(t)...)
+			b.addType(meaning(t))
+		}
+	}
+	_, isStruct := t.(*types.Struct)
+	for _, part := range partsOf(t) {
+		if !isStruct || isValue(part) {
+			b.addType(part)
+		}
+	}
+}
+
+// meaning returns what an alias or a named type stands for.
+func meaning(t types.Type) types.Type {
+	if a, ok := t.(*types.Alias); ok {
+		return a.Rhs()
+	}
+	return t.Underlying()
+}
+
+// isValue reports whether a type holds its contents itself.
+func isValue(t types.Type) bool {
+	switch t.Underlying().(type) {
+	case *types.Basic, *types.Array, *types.Struct:
+		return true
+	}
+	return false
+}

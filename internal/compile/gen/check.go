@@ -1,0 +1,195 @@
+package gen
+
+import (
+	"errors"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// checkTypes reports the package's type errors as problems, and links each marked function to its stub.
+func (p *pkg) checkTypes() error {
+	known := len(p.problems)
+	if err := p.check(0); err != nil {
+		return err
+	}
+	// go generate goes by the alphabet, so an imported package may not have its Fast functions yet.
+	if slices.ContainsFunc(p.problems[known:], func(each problem) bool { return strings.Contains(each.reason, suffix) }) {
+		p.problems, p.broken = p.problems[:known], false
+		return p.check(packages.NeedSyntax)
+	}
+	return nil
+}
+
+func (p *pkg) check(mode packages.LoadMode) error {
+	syntax := p.builtSyntax()
+	imports, err := p.loadImports(syntax, mode)
+	if err != nil {
+		return err
+	}
+	p.info = &types.Info{
+		Types:        map[ast.Expr]types.TypeAndValue{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Defs:         map[*ast.Ident]types.Object{},
+		Uses:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		Scopes:       map[ast.Node]*types.Scope{},
+		FileVersions: map[*ast.File]string{},
+	}
+	config := types.Config{
+		Importer:    imports,
+		GoVersion:   p.goVersion,
+		Sizes:       sizes,
+		FakeImportC: true,
+		Error:       p.typeError,
+	}
+	p.types, _ = config.Check(p.path, p.fset, syntax, p.info) // each error has gone to typeError
+	if !p.broken {
+		p.indexFunctions()
+	}
+	return nil
+}
+
+// sizes are those of the processors that run machine code.
+var sizes = types.SizesFor("gc", "amd64")
+
+func (p *pkg) typeError(err error) {
+	e, _ := errors.AsType[types.Error](err)
+	f := p.fileOf(e.Pos)
+	inStub := f != nil && f.inStub(e.Pos)
+	switch {
+	case strings.HasPrefix(e.Msg, "\t"): // goes on from the last one
+		return
+	case !inStub:
+		p.errorf(e.Pos, "%s", e.Msg)
+	default:
+		// A stub has a signature's errors over again, or it clashes with a field.
+		if m := p.markedOfStub(f, e.Pos); m != nil && strings.HasPrefix(e.Msg, "field and method") {
+			p.errorf(m.decl.Name.Pos(), "the compiled form of %s needs the name %s%s, which a field has; rename one of them",
+				key(m.decl), m.decl.Name.Name, suffix)
+		}
+	}
+	p.broken = p.broken || len(p.problems) > 0
+}
+
+// markedOfStub returns the function whose stub holds a position, or nil.
+func (p *pkg) markedOfStub(f *file, pos token.Pos) *marked {
+	for _, decl := range f.syntax.Decls {
+		stub, ok := decl.(*ast.FuncDecl)
+		for _, m := range p.marked {
+			if ok && holds(stub, pos) && key(stub) == key(m.decl)+suffix {
+				return m
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pkg) indexFunctions() {
+	p.funcs = map[types.Object]*ast.FuncDecl{}
+	stubs := map[string]types.Object{}
+	for _, f := range p.files {
+		for _, decl := range f.syntax.Decls {
+			fn, ok := decl.(*ast.FuncDecl)
+			switch {
+			case !ok || !f.built:
+			case f.inStub(fn.Pos()):
+				stubs[key(fn)] = p.info.Defs[fn.Name]
+			default:
+				p.funcs[p.info.Defs[fn.Name]] = fn
+			}
+		}
+	}
+	p.fast = map[types.Object]types.Object{}
+	for _, m := range p.marked {
+		p.fast[p.info.Defs[m.decl.Name]] = stubs[key(m.decl)+suffix]
+	}
+}
+
+// used returns what a name refers to, as it was declared, or nil.
+func (p *pkg) used(name *ast.Ident) types.Object { return origin(p.info.Uses[name]) }
+
+// origin leads from a member of an instance of a generic type to its declaration.
+func origin(object types.Object) types.Object {
+	switch object := object.(type) {
+	case *types.Func:
+		return object.Origin()
+	case *types.Var:
+		return object.Origin()
+	}
+	return object
+}
+
+func (p *pkg) isStandard(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return !strings.Contains(first, ".") && !slices.ContainsFunc(p.modules, func(module string) bool { return within(path, module) })
+}
+
+// isForeign reports whether something is declared in a package that may change, other than the user's one.
+func (p *pkg) isForeign(object types.Object) bool {
+	from := object.Pkg()
+	return from != nil && from != p.types && from.Path() != rootPath && !p.isStandard(from.Path())
+}
+
+func within(path, parent string) bool { return strings.HasPrefix(path+"/", parent+"/") }
+
+func isTopLevel(object types.Object) bool {
+	return object.Pkg() != nil && object.Parent() == object.Pkg().Scope()
+}
+
+// importer has the packages that the user's one imports, by path.
+type importer map[string]*packages.Package
+
+// loadImports asks the go command for compiled packages. Those that do not compile, and all
+// under NeedSyntax, are read from source, with stubs in place of their generated files.
+func (p *pkg) loadImports(files []*ast.File, mode packages.LoadMode) (importer, error) {
+	var paths []string
+	for _, f := range files {
+		for _, spec := range f.Imports {
+			paths = append(paths, importPath(spec))
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "C" })
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	loaded, err := packages.Load(&packages.Config{
+		Dir:  p.dir,
+		Fset: p.fset,
+		Mode: mode | packages.NeedName | packages.NeedImports | packages.NeedTypes | packages.NeedModule,
+		ParseFile: func(fset *token.FileSet, path string, text []byte) (*ast.File, error) {
+			if filepath.Base(path) == Output {
+				return parser.ParseFile(fset, path, text, parser.PackageClauseOnly)
+			}
+			return parseWithStubs(fset, path, text)
+		},
+	}, paths...)
+	imports := importer{}
+	for _, each := range loaded {
+		imports[each.PkgPath] = each
+		if each.Module != nil {
+			p.modules = append(p.modules, each.Module.Path)
+		}
+	}
+	return imports, err
+}
+
+func (imports importer) Import(path string) (*types.Package, error) {
+	found := imports[path]
+	if found == nil {
+		return nil, errors.New("the go command does not know it")
+	}
+	for _, err := range found.Errors {
+		if found.Name == "" || err.Kind != packages.ListError {
+			return nil, errors.New(strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "-: ")), " "))
+		}
+	}
+	return found.Types, nil
+}

@@ -1,0 +1,175 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"strings"
+
+	"github.com/strided/strided/internal/compile/depend"
+	"github.com/strided/strided/internal/compile/front"
+)
+
+// plan is how a Fast function differs from the marked one.
+type plan struct {
+	*marked
+	nests []*nest
+	kept  []keptLoop
+	calls []*ast.Ident // of marked functions, outside the nests
+}
+
+// nest is a loop that is compiled.
+type nest struct {
+	*front.Nest
+	loop    ast.Stmt
+	labeled *ast.LabeledStmt // the same with its label, or nil
+}
+
+// keptLoop is a loop over views that stays Go, around others that are compiled.
+type keptLoop struct {
+	loop   ast.Stmt
+	reason string
+}
+
+type chooser struct {
+	*viewUses
+	front *front.Package
+	names front.Names
+}
+
+func newChooser(p *pkg, names front.Names) *chooser {
+	return &chooser{findViewUses(p), front.NewPackage(p.fset, p.builtSyntax(), p.types, p.info), names}
+}
+
+// choose decides what becomes of each loop of a function, and reports what cannot be made fast.
+func (c *chooser) choose(f *marked) *plan {
+	pl := &plan{marked: f}
+	known := len(c.problems)
+	ast.PreorderStack(f.decl.Body, nil, func(node ast.Node, around []ast.Node) bool {
+		if name, ok := node.(*ast.Ident); ok {
+			c.reference(pl, name, around[len(around)-1])
+		}
+		if !c.isViewLoop(node) {
+			return true
+		}
+		labeled, _ := around[len(around)-1].(*ast.LabeledStmt)
+		return c.loop(pl, &nest{loop: node.(ast.Stmt), labeled: labeled})
+	})
+	if len(c.problems) == known && len(pl.nests) == 0 && len(pl.calls) == 0 && c.of(f.decl.Body)&runsFast == 0 {
+		c.errorf(f.decl.Name.Pos(), "%s has no loop over the elements of a view, and calls no marked function; "+
+			"remove the mark, or move it to the function that has the loop", key(f.decl))
+	}
+	return pl
+}
+
+// loop makes a loop a nest, keeps it, or refuses it. It reports whether it was kept.
+func (c *chooser) loop(pl *plan, n *nest) (kept bool) {
+	use := c.indexing(n.loop)
+	// Storing only what it has read from its own row makes it a loop over data, like storing to that row.
+	mayStay := use.holdsLoops && !use.indexedStore.IsValid() && (use.innerStores || !use.sweeps || !use.outerStore)
+	worthStaying := mayStay && (use.longLoops || !use.sweeps)
+
+	var err error
+	n.Nest, err = c.front.Translate(pl.decl, n.statement(), c.names)
+	if refusal, refused := errors.AsType[*front.Error](err); refused {
+		if worthStaying {
+			return pl.keep(n.loop, fmt.Sprintf("%s:%d does not compile", filepath.Base(refusal.Pos.Filename), refusal.Pos.Line))
+		}
+		reason := strings.TrimPrefix(refusal.Error(), refusal.Pos.String()+": ")
+		c.problems = append(c.problems, problem{refusal.Pos, c.cannotCompile(n.loop) + reason + c.whyNotGo(use)})
+		return false
+	}
+
+	kind := depend.Static(n.Program).Loops[0].Kind
+	conflict, shown := depend.Conflict{}, false
+	if kind == depend.Carried {
+		conflict, shown = depend.Shown(n.Program)
+	}
+	switch {
+	case shown && mayStay:
+		return pl.keep(n.loop, "its turns depend on each other")
+	case shown:
+		c.errorf(n.loop.Pos(), "cannot compile this loop: %s%s", c.explain(n.Program, conflict), c.whyNotGo(use))
+	case worthStaying && (kind == depend.Carried || kind != depend.Free && !use.sweeps):
+		return pl.keep(n.loop, "its turns may depend on each other")
+	default:
+		pl.nests = append(pl.nests, n)
+	}
+	return false
+}
+
+func (pl *plan) keep(loop ast.Stmt, reason string) (kept bool) {
+	pl.kept = append(pl.kept, keptLoop{loop, reason})
+	return true
+}
+
+// statement returns the loop with its label.
+func (n *nest) statement() ast.Stmt {
+	if n.labeled != nil {
+		return n.labeled
+	}
+	return n.loop
+}
+
+func (c *chooser) cannotCompile(loop ast.Stmt) string {
+	return "cannot compile the loop at " + c.where(loop.Pos()) + ": "
+}
+
+func (c *chooser) whyNotGo(use indexing) string {
+	if !use.indexedStore.IsValid() {
+		return ""
+	}
+	return "\n\tthe loop cannot stay Go around its inner loops, because its variable indexes the store at " + c.where(use.indexedStore) +
+		"\n\tto run it in order, put the inner loops in a marked function, and call the Fast form of that from a function without the mark"
+}
+
+// reference deals with a name outside the nests.
+func (c *chooser) reference(pl *plan, name *ast.Ident, parent ast.Node) {
+	object := c.used(name)
+	switch {
+	case c.fast[object] != nil:
+		pl.calls = append(pl.calls, name)
+		if c.lookUpFast(name, parent) != c.fast[object] {
+			c.errorf(name.Pos(), "something else named %s%s hides the compiled form of %[1]s here; rename that", name.Name, suffix)
+		}
+	case c.uses[object]&loops != 0 && (c.funcs[object] != nil || isTopLevel(object)):
+		c.errorf(name.Pos(), "%s loops over views, and would not be compiled; %s%s", name.Name, c.remedy(object), pl.keptAround(c.pkg, name.Pos()))
+	}
+}
+
+// lookUpFast returns what the name of a marked function would mean with the suffix.
+func (c *chooser) lookUpFast(name *ast.Ident, parent ast.Node) types.Object {
+	if selector, ok := parent.(*ast.SelectorExpr); ok && selector.Sel == name {
+		found, _, _ := types.LookupFieldOrMethod(c.info.TypeOf(selector.X), true, c.types, name.Name+suffix)
+		return found
+	}
+	return c.lookUp(name.Name+suffix, name.Pos())
+}
+
+// lookUp returns what a name means at a place in the package, or nil.
+func (p *pkg) lookUp(name string, at token.Pos) types.Object {
+	_, found := p.types.Scope().Innermost(at).LookupParent(name, at)
+	return found
+}
+
+func (c *chooser) remedy(function types.Object) string {
+	if fn := c.funcs[function]; fn != nil {
+		return fmt.Sprintf("mark it with %s at %s, or call it from a function without the mark", mark, c.where(fn.Pos()))
+	}
+	return "declare it as a function, and mark that with " + mark
+}
+
+// keptAround says why the innermost loop around a position is no nest, which would have inlined a call there.
+func (pl *plan) keptAround(p *pkg, pos token.Pos) (note string) {
+	for _, k := range pl.kept {
+		if holds(k.loop, pos) {
+			note = "\n\tthe loop at " + p.where(k.loop.Pos()) + " stays Go, because " + k.reason
+		}
+	}
+	return note
+}
+
+func holds(node ast.Node, pos token.Pos) bool { return node.Pos() <= pos && pos < node.End() }

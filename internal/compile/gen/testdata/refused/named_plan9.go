@@ -1,0 +1,4 @@
+package refused
+
+//strided:compile
+func named() {} // want: named_plan9.go has a build constraint in its name

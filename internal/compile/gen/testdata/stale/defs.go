@@ -1,0 +1,39 @@
+package main
+
+import . "math"
+
+const (
+	first = iota
+	second
+)
+
+const (
+	base   = 2
+	scale  = 2 * base
+	unused = 1
+	rounds = 1
+)
+
+type (
+	cell struct {
+		pad [width]float64
+		x   float64
+	}
+	point struct{}
+	model struct {
+		point
+		log *logger
+	}
+	logger struct{ lines int }
+)
+
+const width = 1
+
+var table = [2]float64{1, 2}
+
+func helper(x float64) float64 { return deeper(x) }
+func deeper(x float64) float64 { return x + 1 }
+func size(x float64) float64   { return Abs(x) }
+func gain() float64            { return 1 }
+
+func (point) weight() float64 { return 1 }
