@@ -32,23 +32,42 @@ type Pair struct {
 // Best runs the functions in turn, several times, and returns the shortest time
 // of each in seconds. before, if not nil, precedes each run.
 func Best(budget time.Duration, before func(), functions ...func()) []float64 {
+	timers := make([]Timer, len(functions))
+	for i, f := range functions {
+		timers[i] = TimerOf(f)
+	}
+	return BestOf(budget, before, timers...)
+}
+
+// Timer does some work a number of times, and returns the seconds that all took.
+type Timer func(runs int) float64
+
+// TimerOf returns the Timer of a function.
+func TimerOf(f func()) Timer {
+	return func(runs int) float64 {
+		begin := time.Now()
+		for range runs {
+			f()
+		}
+		return time.Since(begin).Seconds()
+	}
+}
+
+// BestOf is [Best] for work that times itself.
+func BestOf(budget time.Duration, before func(), timers ...Timer) []float64 {
 	const rounds, batchTime = 5, 2 * time.Millisecond
-	best, batches := make([]float64, len(functions)), make([]int, len(functions))
+	best, batches := make([]float64, len(timers)), make([]int, len(timers))
 	for round, start := 0, time.Now(); round < rounds || time.Since(start) < budget; round++ {
-		for i, f := range functions {
+		for i, timer := range timers {
 			if round == 0 {
 				best[i], batches[i] = math.Inf(1), 1
 			}
 			if before != nil {
 				before()
 			} else if batches[i] > 1 || best[i] < 0.01 {
-				f() // so that the cache holds this function's data
+				timer(1) // so that the cache holds this function's data
 			}
-			begin := time.Now()
-			for range batches[i] {
-				f()
-			}
-			best[i] = min(best[i], time.Since(begin).Seconds()/float64(batches[i]))
+			best[i] = min(best[i], timer(batches[i])/float64(batches[i]))
 			if before == nil {
 				batches[i] = 1 + int(batchTime.Seconds()/max(best[i], 1e-9))
 			}
