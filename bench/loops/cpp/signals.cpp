@@ -1,0 +1,11 @@
+#include "job.h"
+
+static void fir(float* out, const float* in, const float* taps, int n, int length) {
+#pragma GCC ivdep
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int k = 0; k < length; k++) sum += taps[k] * in[i + length - 1 - k];
+    out[i] = sum;
+  }
+}
+JOB(fir);
