@@ -23,7 +23,7 @@ var (
 	steps = flag.Int("steps", 400, "time steps")
 	every = flag.Int("every", 50, "steps between checkpoints")
 	dir   = flag.String("dir", "", "folder for the checkpoints; without it, a temporary one")
-	byAt  = flag.Bool("indexed", false, "step with At and Set instead of Combine")
+	byAt  = flag.Bool("indexed", true, "step with a compiled loop of At and Set; if false, with Combine")
 )
 
 func main() {

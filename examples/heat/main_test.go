@@ -43,9 +43,11 @@ func TestBothFormsAgree(t *testing.T) {
 	assert.Less(t, strided.Max(a.U), 0.6)
 }
 
-// The series was written in format version 1, by a run with -n 9 -steps 20 -every 10.
+// The series was written in format version 1, by a run with -n 9 -steps 20 -every 10 -indexed=false.
 func TestResumesASeriesOfVersion1(t *testing.T) {
 	*side, *steps, *every = 9, 60, 10
+	*byAt = false
+	defer func() { *byAt = true }()
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
 	unbroken := newState(*side)

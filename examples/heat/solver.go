@@ -6,6 +6,8 @@ import (
 	"github.com/strided/strided"
 )
 
+//go:generate go tool stridedgen
+
 // r is the diffusivity times the time step over the squared spacing. The scheme is
 // stable up to 1/6.
 const r = 0.125
@@ -27,7 +29,7 @@ func newState(n int) *state {
 
 func (s *state) advance(indexed bool) {
 	if indexed {
-		stepByIndex(s.Next, s.U)
+		stepByIndexFast(s.Next, s.U)
 	} else {
 		stepByCombine(s.Next, s.U)
 	}
@@ -35,17 +37,10 @@ func (s *state) advance(indexed bool) {
 	s.Step++
 }
 
-// stepByCombine writes the stencil as a weighted sum of shifted views.
-func stepByCombine(next, u *strided.View[float64]) {
-	in, lo, hi := strided.Trim(1, 1), strided.Trim(0, 2), strided.Trim(2, 0)
-	strided.Combine(next.Slice(in, in, in),
-		strided.Scaled(1-6*r, u.Slice(in, in, in)),
-		strided.Scaled(r, u.Slice(lo, in, in)), strided.Scaled(r, u.Slice(hi, in, in)),
-		strided.Scaled(r, u.Slice(in, lo, in)), strided.Scaled(r, u.Slice(in, hi, in)),
-		strided.Scaled(r, u.Slice(in, in, lo)), strided.Scaled(r, u.Slice(in, in, hi)))
-}
-
-// stepByIndex is the same stencil, an element at a time.
+// stepByIndex is the stencil, an element at a time. The mark has go generate write
+// stepByIndexFast, which does the same in vector code on every core.
+//
+//strided:compile
 func stepByIndex(next, u *strided.View[float64]) {
 	n := u.Extent(0)
 	for i := 1; i < n-1; i++ {
@@ -56,6 +51,16 @@ func stepByIndex(next, u *strided.View[float64]) {
 			}
 		}
 	}
+}
+
+// stepByCombine is the same stencil, as a weighted sum of shifted views.
+func stepByCombine(next, u *strided.View[float64]) {
+	in, lo, hi := strided.Trim(1, 1), strided.Trim(0, 2), strided.Trim(2, 0)
+	strided.Combine(next.Slice(in, in, in),
+		strided.Scaled(1-6*r, u.Slice(in, in, in)),
+		strided.Scaled(r, u.Slice(lo, in, in)), strided.Scaled(r, u.Slice(hi, in, in)),
+		strided.Scaled(r, u.Slice(in, lo, in)), strided.Scaled(r, u.Slice(in, hi, in)),
+		strided.Scaled(r, u.Slice(in, in, lo)), strided.Scaled(r, u.Slice(in, in, hi)))
 }
 
 func (s *state) spacing() float64 { return 1 / float64(s.U.Extent(0)-1) }
