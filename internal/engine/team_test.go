@@ -75,9 +75,9 @@ func TestResultsDoNotDependOnThreads(t *testing.T) {
 					memory := append(make([]float64, shift), fractions(size)...)[shift:]
 					_, results := s.run(place(memory))
 					if first == nil {
-						first = append(results, bitsOf(memory)...)
+						first = slices.Concat(results, bitsOf(memory))
 					}
-					assert.True(t, slices.Equal(first, append(results, bitsOf(memory)...)), "%d threads", threads)
+					assert.True(t, slices.Equal(first, slices.Concat(results, bitsOf(memory))), "%d threads", threads)
 				}
 			})
 		})
