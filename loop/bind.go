@@ -38,3 +38,12 @@ func Scalar[T Value](c *Call, x T) { (*engine.Call)(c).Scalar(bitsOf(x), int(uns
 func Watch[T any](c *Call, p *T) {
 	(*engine.Call)(c).Watch(uintptr(unsafe.Pointer(p)), int(unsafe.Sizeof(*p)))
 }
+
+// WatchTable is [Watch] for all elements of a slice.
+func WatchTable[T any](c *Call, table []T) {
+	var element T
+	(*engine.Call)(c).Watch(uintptr(unsafe.Pointer(unsafe.SliceData(table))), len(table)*int(unsafe.Sizeof(element)))
+}
+
+// WatchView is [Watch] for all elements of a view, which may be nil.
+func WatchView[T any](c *Call, v *strided.View[T]) { (*engine.Call)(c).WatchView(mem.DescOf(v)) }

@@ -41,6 +41,11 @@ func (c *Call) findAliases() reason {
 				return c.blame(overwritesScalar, a, 0)
 			}
 		}
+		for _, watched := range c.watchedViews {
+			if mem.Overlap(c.operands[a].view, watched) {
+				return c.blame(overwritesScalar, a, 0)
+			}
+		}
 	}
 	return noReason
 }

@@ -75,6 +75,12 @@ func TestWatchedMemory(t *testing.T) {
 		c.Watch(uintptr(unsafe.Pointer(&memory[watched])), 8)
 		assert.Equal(t, want, c.Run(), "cell %d", watched)
 		c.End()
+
+		c = s.bind(over(0, 4, grid(memory, 4, 4, 8, 2), grid(memory[32:], 4, 4, 4, 1)).with(4))
+		c.WatchView(nil)
+		c.WatchView(mem.DescOf(grid(memory[watched:], 1, 5, 0, 2)))
+		assert.Equal(t, want, c.Run(), "every second cell from %d", watched)
+		c.End()
 	}
 }
 

@@ -107,6 +107,13 @@ func extend(t ir.Type, bits uint64, size int) uint64 {
 // Watch names memory that the nest must not write, since parameters were computed from it.
 func (c *Call) Watch(address uintptr, size int) { c.watches = append(c.watches, watch{address, size}) }
 
+// WatchView is [Call.Watch] for the elements of a view, which may be nil.
+func (c *Call) WatchView(d *mem.Desc) {
+	if d != nil {
+		c.watchedViews = append(c.watchedViews, d)
+	}
+}
+
 // Fail records that the arguments could not be computed, which makes the call Plain.
 func (c *Call) Fail() { c.failed = true }
 

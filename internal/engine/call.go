@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/strided/strided/internal/compile/depend"
 	"github.com/strided/strided/internal/compile/lower"
+	"github.com/strided/strided/internal/mem"
 	"github.com/strided/strided/internal/walk"
 )
 
@@ -34,6 +35,7 @@ type Call struct {
 	frame                    []uint64 // as a kernel expects them
 	operands                 []operand
 	watches                  []watch
+	watchedViews             []*mem.Desc
 	operandCount, paramCount int
 	failed                   bool // computing them panicked
 	lacksCell                bool // an operand is missing whose accesses have no index to check
@@ -139,7 +141,10 @@ func (c *Call) End() {
 		c.operands[i].view = nil
 		c.operands[i].table.Origin = nil
 	}
-	c.watches = c.watches[:0]
+	for i := range c.watchedViews {
+		c.watchedViews[i] = nil
+	}
+	c.watches, c.watchedViews = c.watches[:0], c.watchedViews[:0]
 	c.operandCount, c.paramCount = 0, 0
 	c.failed, c.lacksCell = false, false
 	c.nest.calls.Put(c)
