@@ -34,10 +34,13 @@ func commute(a, b *ir.Instr) bool {
 }
 
 // inStep reports whether all the accesses have one index in common that each turn of l moves on.
-func (n *nest) inStep(group []access, l *loop) bool {
-	for axis, index := range group[0].Indices() {
-		differs := func(a access) bool { return a.Indices()[axis] != index }
-		slope, ok := n.slope(index, l, glanceDepth)
+func (n *nest) inStep(group []*access, l *loop) bool {
+	for axis, index := range group[0].indices {
+		if index.base == nil {
+			continue
+		}
+		differs := func(a *access) bool { return a.indices[axis] != index }
+		slope, ok := n.slope(index.base, l, glanceDepth)
 		if ok && slope != 0 && !slices.ContainsFunc(group, differs) {
 			return true
 		}
@@ -45,45 +48,63 @@ func (n *nest) inStep(group []access, l *loop) bool {
 	return false
 }
 
-// apart reports whether one axis is enough to see that b reaches nothing that a did in an earlier turn of l.
-func (n *nest) apart(a, b access, l *loop) bool {
-	later := b.Indices()
-	for axis, index := range a.Indices() {
-		base, offset := n.split(index)
-		laterBase, laterOffset := n.split(later[axis])
-		if base != laterBase {
+// orders is a set of the orders in which two accesses may come to one element.
+type orders uint8
+
+const (
+	forwards  orders = 1 << iota // the first in an earlier turn than the second
+	backwards                    // the second in an earlier turn than the first
+)
+
+// glance returns the orders, in the turns of l, that no single axis plainly rules out.
+func (n *nest) glance(a, b *access, l *loop) orders {
+	possible := forwards | backwards
+	for axis, first := range a.indices {
+		second := b.indices[axis]
+		if first.base != second.base {
 			continue
 		}
 		slope, ok := int64(0), true
-		if base != nil {
-			slope, ok = n.slope(base, l, glanceDepth)
+		if first.base != nil {
+			slope, ok = n.slope(first.base, l, glanceDepth)
 		}
-		// They meet after d turns if slope·d = gap.
-		gap := offset - laterOffset
-		if ok && (slope == 0 && gap != 0 || slope != 0 && (gap%slope != 0 || gap/slope <= 0)) {
-			return true
+		// The second comes d turns after the first if slope·d = gap.
+		switch gap := first.offset - second.offset; {
+		case !ok, slope == 0 && gap == 0:
+		case slope == 0, gap == 0, gap%slope != 0:
+			return 0
+		case gap > 0 == (slope > 0):
+			possible &= forwards
+		default:
+			possible &= backwards
 		}
 	}
-	return false
+	return possible
 }
 
-// split returns an Int64 as base + offset. The base of a known value is nil.
-func (n *nest) split(in *ir.Instr) (base *ir.Instr, offset int64) {
+// shifted is the Int64 base + offset. The base of a known value is nil.
+type shifted struct {
+	base   *ir.Instr
+	offset int64
+}
+
+func (n *nest) split(in *ir.Instr) shifted {
 	if value, known := n.constant(in); known {
-		return nil, value
+		return shifted{offset: value}
 	}
 	if in.Op != ir.Add && in.Op != ir.Sub {
-		return in, 0
+		return shifted{base: in}
 	}
 	added, known := n.constant(in.Args[1])
 	if !known {
-		return in, 0
+		return shifted{base: in}
 	}
 	if in.Op == ir.Sub {
 		added = -added
 	}
-	base, offset = n.split(in.Args[0])
-	return base, offset + added
+	s := n.split(in.Args[0])
+	s.offset += added
+	return s
 }
 
 // slope returns how far an Int64 moves in each turn of l, if that is always the same and at most maxSlope.

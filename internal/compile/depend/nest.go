@@ -12,6 +12,7 @@ func Static(p *ir.Program) Report { return Concrete(p, &Facts{}) }
 // Concrete returns what holds for one call. It keeps no reference to f.
 func Concrete(p *ir.Program, f *Facts) Report {
 	n := survey(p, f)
+	defer n.release()
 	r := Report{Loops: make([]Loop, len(n.loops)), Settled: true, Params: n.steering()}
 	for i := range n.loops {
 		v := n.judge(&n.loops[i])
@@ -34,7 +35,7 @@ func (n *nest) judge(l *loop) (v verdict) {
 	if l.chained {
 		return verdict{kind: Carried}
 	}
-	group := make([]access, 0, 32)
+	group := make([]*access, 0, 32)
 	for class, written := range n.written {
 		if !written {
 			continue
@@ -61,17 +62,14 @@ func (n *nest) judge(l *loop) (v verdict) {
 }
 
 // judgeOperand returns the worst that can be said of the accesses of l to one class.
-func (n *nest) judgeOperand(group []access, l *loop, v *verdict) (worst Kind) {
-	onlyAdded := !slices.ContainsFunc(group, func(a access) bool { return a.Op != ir.AddTo })
+func (n *nest) judgeOperand(group []*access, l *loop, v *verdict) (worst Kind) {
+	onlyAdded := !slices.ContainsFunc(group, func(a *access) bool { return a.Op != ir.AddTo })
 	for i, a := range group {
 		if a.Op == ir.Load {
 			continue
 		}
 		for j, b := range group {
-			if j < i && b.Op != ir.Load || !overlap(a.Instr, b.Instr) {
-				continue
-			}
-			if n.apart(a, b, l) && n.apart(b, a, l) {
+			if j < i && b.Op != ir.Load || n.glance(a, b, l) == 0 || !overlap(a.Instr, b.Instr) {
 				continue
 			}
 			kind := n.ifMet(a, b, onlyAdded)
@@ -89,7 +87,7 @@ func (n *nest) judgeOperand(group []access, l *loop, v *verdict) (worst Kind) {
 }
 
 // ifMet returns what two accesses make of a loop if they meet in it.
-func (n *nest) ifMet(a, b access, onlyAdded bool) Kind {
+func (n *nest) ifMet(a, b *access, onlyAdded bool) Kind {
 	switch {
 	case commute(a.Instr, b.Instr) && onlyAdded:
 		return Adds
@@ -99,23 +97,21 @@ func (n *nest) ifMet(a, b access, onlyAdded bool) Kind {
 	return Carried
 }
 
-func (n *nest) mayMeet(a, b access, l *loop) bool {
-	if n.questioner == nil {
-		n.questioner = newQuestioner(n)
-	}
-	if !n.apart(a, b, l) && n.questioner.mayPrecede(a, b, l) {
+func (n *nest) mayMeet(a, b *access, l *loop) bool {
+	possible := n.glance(a, b, l)
+	if possible&forwards != 0 && n.ask(a, b, l) {
 		return true
 	}
-	return a != b && !n.apart(b, a, l) && n.questioner.mayPrecede(b, a, l)
+	return possible&backwards != 0 && a != b && n.ask(b, a, l)
 }
 
-func (n *nest) byData(a access) bool {
+func (n *nest) byData(a *access) bool {
 	return slices.ContainsFunc(a.Indices(), func(index *ir.Instr) bool { return n.traits[index.ID].from&fromData != 0 })
 }
 
 // valuesMayHelp reports whether the values of the parameters could keep two accesses apart,
 // other than by cutting a loop short. A parameter is of no use in an index that only data moves.
-func (n *nest) valuesMayHelp(a, b access) bool {
+func (n *nest) valuesMayHelp(a, b *access) bool {
 	helps := func(index *ir.Instr) bool {
 		from := n.traits[index.ID].from
 		return from&fromParam != 0 && from != fromParam|fromData

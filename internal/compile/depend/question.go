@@ -2,6 +2,7 @@ package depend
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/strided/strided/internal/compile/ir"
 )
@@ -53,10 +54,28 @@ type limit struct {
 	span
 }
 
-func newQuestioner(n *nest) *questioner { return &questioner{nest: n, work: workPerNest} }
+// questioners are kept for their buffers.
+var questioners = sync.Pool{New: func() any { return new(questioner) }}
+
+// ask is mayPrecede with the nest's questioner, which it takes when it is first needed.
+func (n *nest) ask(a, b *access, l *loop) bool {
+	if n.questioner == nil {
+		n.questioner = questioners.Get().(*questioner)
+		n.questioner.nest = n
+		n.questioner.work = workPerNest
+	}
+	return n.questioner.mayPrecede(a, b, l)
+}
+
+func (n *nest) release() {
+	if n.questioner != nil {
+		n.questioner.nest = nil
+		questioners.Put(n.questioner)
+	}
+}
 
 // mayPrecede returns false only if b never reaches an element that a did in an earlier turn of l.
-func (q *questioner) mayPrecede(a, b access, l *loop) bool {
+func (q *questioner) mayPrecede(a, b *access, l *loop) bool {
 	if q.work <= 0 {
 		return true
 	}
@@ -98,18 +117,17 @@ func (q *questioner) canonical(v instance) instance {
 	return v
 }
 
-func (q *questioner) noteIndices(a access, t turn) {
-	for _, index := range a.Indices() {
-		base, offset := q.nest.split(index)
-		if base != nil && -maxIndex < offset && offset < maxIndex {
-			q.inRange = append(q.inRange, limit{q.canonical(instance{base, t}), span{-offset, maxIndex - offset}})
+func (q *questioner) noteIndices(a *access, t turn) {
+	for _, index := range a.indices {
+		if index.base != nil && -maxIndex < index.offset && index.offset < maxIndex {
+			q.inRange = append(q.inRange, limit{q.canonical(instance{index.base, t}), span{-index.offset, maxIndex - index.offset}})
 		}
 	}
 }
 
 func (q *questioner) assert(f formula) { q.facts = append(q.facts, f) }
 
-func (q *questioner) assertGuards(a access, t turn) {
+func (q *questioner) assertGuards(a *access, t turn) {
 	for s := a.scope; s != nil; s = s.outer {
 		if s.Op == ir.If {
 			q.assert(q.condition(instance{s.Args[0], t}, true))

@@ -11,6 +11,7 @@ import (
 // since it cannot be decided at a call either. Shown tries many values, and is too slow for run time.
 func Shown(p *ir.Program) (c Conflict, shown bool) {
 	n := survey(p, &Facts{})
+	defer n.release()
 	l := &n.loops[0]
 	if l.chained {
 		return n.chain(l)
@@ -64,7 +65,7 @@ func findBreak(body []*ir.Instr) *ir.Instr {
 }
 
 // optional reports whether a condition on parameters alone bears on an access. Trying values could miss its case.
-func (n *nest) optional(a access) bool {
+func (n *nest) optional(a *access) bool {
 	values := slices.Clone(a.Indices())
 	for s := a.scope; s != nil; s = s.outer {
 		if s.Op == ir.If {

@@ -8,7 +8,8 @@ type nest struct {
 	facts      *Facts
 	traits     []trait // by ID
 	written    []bool  // by class
-	accesses   []access
+	accesses   []*access
+	indices    []shifted // of all the accesses
 	loops      []loop
 	open       []int // the numbers of the loops around the place that the pass has reached
 	questioner *questioner
@@ -41,8 +42,9 @@ type scope struct {
 // access is a Load, a Store or an AddTo.
 type access struct {
 	*ir.Instr
-	class int // the first operand that is the same as its own
-	scope *scope
+	class   int // the first operand that is the same as its own
+	scope   *scope
+	indices []shifted
 }
 
 // loop is a For.
@@ -68,7 +70,8 @@ func survey(p *ir.Program, f *Facts) *nest {
 			n.written[n.class(in)] = true
 		}
 	}
-	n.accesses = make([]access, 0, accesses)
+	n.accesses = make([]*access, 0, accesses)
+	n.indices = make([]shifted, 0, 3*accesses)
 	n.loops = make([]loop, 0, loops)
 	n.open = make([]int, 0, loops)
 	n.visit(p.Body, nil)
@@ -91,7 +94,7 @@ func (n *nest) visit(body []*ir.Instr, around *scope) {
 		case ir.For:
 			n.visitLoop(&scope{in, around})
 		case ir.Load, ir.Store, ir.AddTo:
-			n.accesses = append(n.accesses, access{in, n.class(in), around})
+			n.visitAccess(in, around)
 		case ir.Get, ir.Set, ir.Fold:
 			for _, number := range n.open[n.traits[in.Args[0].ID].depth:] {
 				n.loops[number].share(in)
@@ -100,6 +103,14 @@ func (n *nest) visit(body []*ir.Instr, around *scope) {
 			n.loops[n.open[len(n.open)-1]].chained = true
 		}
 	}
+}
+
+func (n *nest) visitAccess(in *ir.Instr, around *scope) {
+	first := len(n.indices)
+	for _, index := range in.Indices() {
+		n.indices = append(n.indices, n.split(index))
+	}
+	n.accesses = append(n.accesses, &access{in, n.class(in), around, n.indices[first:]})
 }
 
 func (n *nest) visitLoop(s *scope) {

@@ -38,17 +38,19 @@ func (s *system) feasible(given []formula) bool {
 	}
 	for s.work > 0 {
 		s.work -= s.width * (1 + len(s.equations) + len(s.inequalities))
-		switch {
-		case len(s.equations) > 0:
+		if len(s.equations) > 0 {
 			if !s.reduceEquation() {
 				return false
 			}
-		case !s.tighten():
+			continue
+		}
+		if !s.tighten() {
 			return false
-		case len(s.equations) > 0:
-		case len(s.inequalities) == 0:
-			return true
-		default:
+		}
+		if len(s.inequalities) == 0 {
+			break
+		}
+		if len(s.equations) == 0 {
 			s.project(s.cheapest())
 		}
 	}

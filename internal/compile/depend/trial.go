@@ -25,7 +25,7 @@ const (
 )
 
 // alwaysMeet reports whether two accesses were seen to meet in every fair trial, and there was one.
-func (n *nest) alwaysMeet(a, b access) (met bool) {
+func (n *nest) alwaysMeet(a, b *access) (met bool) {
 	random := rand.New(rand.NewPCG(1, 2))
 	t := trial{nest: n, params: make([]int64, len(n.Params)), values: make([]sample, n.Values)}
 	for range trials {
@@ -62,7 +62,7 @@ type sample struct {
 type cell [mem.MaxRank]int64
 
 // run reports whether the accesses meet, and if not whether that means something.
-func (t *trial) run(a, b access) (meet, fair bool) {
+func (t *trial) run(a, b *access) (meet, fair bool) {
 	t.broken = false
 	t.longest = map[*ir.Instr]int64{}
 	t.points++
@@ -70,7 +70,7 @@ func (t *trial) run(a, b access) (meet, fair bool) {
 	touched := [2]map[cell]bool{{}, {}}
 	for _, index := range t.turns(outer, shortLoop) {
 		var now [2][]cell
-		for side, x := range []access{a, b} {
+		for side, x := range []*access{a, b} {
 			t.begin(outer, index)
 			now[side] = t.cells(x.Instr, pathTo(x), nil)
 			meet = meet || slices.ContainsFunc(now[side], func(c cell) bool { return touched[1-side][c] })
@@ -94,7 +94,7 @@ func (t *trial) run(a, b access) (meet, fair bool) {
 }
 
 // pathTo returns the Ifs and Fors between loop 0 and an access, from the outermost.
-func pathTo(a access) (path []*ir.Instr) {
+func pathTo(a *access) (path []*ir.Instr) {
 	for s := a.scope; s != nil; s = s.outer {
 		path = append(path, s.Instr)
 	}
