@@ -75,7 +75,8 @@ type basis struct {
 	from        token.Pos // the function, for messages
 
 	seen      map[types.Object]bool
-	seenTypes map[types.Type]bool
+	seenTypes []types.Type
+	abstract  []*types.Func // the methods of interfaces that are called
 	decls     []declaration
 	facts     []fact
 }
@@ -125,6 +126,23 @@ func (p *pkg) usesImport(d definition, spec *ast.ImportSpec) bool {
 	return false
 }
 
+// addNest adds a loop, and each method that a call through a type parameter in it may reach.
+func (b *basis) addNest(loop ast.Stmt) {
+	b.addCode(loop)
+	for known := 0; known < len(b.seen); {
+		known = len(b.seen)
+		for _, abstract := range b.abstract {
+			for _, t := range b.seenTypes {
+				found, index, _ := types.LookupFieldOrMethod(t, true, abstract.Pkg(), abstract.Name())
+				if b.funcs[origin(found)] != nil {
+					b.addObject(origin(found))
+					b.addSelection(t, found, index)
+				}
+			}
+		}
+	}
+}
+
 // addCode adds all that a piece of code uses.
 func (b *basis) addCode(code ast.Node) {
 	ast.Inspect(code, func(node ast.Node) bool {
@@ -137,9 +155,14 @@ func (b *basis) addCode(code ast.Node) {
 			}
 			return false
 		case *ast.SelectorExpr:
-			b.addSelection(b.info.Selections[node])
+			if s := b.info.Selections[node]; s != nil {
+				b.addSelection(s.Recv(), s.Obj(), s.Index())
+			}
 		case *ast.Ident:
 			b.addObject(b.used(node))
+			for arg := range b.info.Instances[node].TypeArgs.Types() {
+				b.addType(arg)
+			}
 		}
 		if expr, ok := node.(ast.Expr); ok && b.info.Types[expr].IsValue() {
 			b.addType(b.info.TypeOf(expr))
@@ -159,19 +182,16 @@ func isIndirect(typ ast.Expr) bool {
 }
 
 // addSelection adds the embedded fields through which a selector goes without naming them.
-func (b *basis) addSelection(s *types.Selection) {
-	if s == nil {
-		return
-	}
-	t, path := s.Recv(), s.Index()[:len(s.Index())-1]
+func (b *basis) addSelection(receiver types.Type, selected types.Object, index []int) {
+	t, path := receiver, index[:len(index)-1]
 	for _, i := range path {
 		field := pointee(t.Underlying()).Underlying().(*types.Struct).Field(i)
 		t = field.Type()
 		b.addObject(field.Origin())
 		b.addType(t)
 	}
-	if s.Kind() != types.FieldVal {
-		b.pins.promotion(s.Recv(), s.Obj().Name(), len(path))
+	if _, isMethod := selected.(*types.Func); isMethod {
+		b.pins.promotion(receiver, selected.Name(), len(path))
 	}
 }
 
@@ -188,8 +208,15 @@ func (b *basis) addObject(object types.Object) {
 			b.pins.variable(object)
 			return
 		}
+		for _, function := range b.code[object] {
+			b.addCode(function)
+		}
 	case *types.Const:
 		b.addConstant(object)
+	case *types.Func:
+		if receiver := object.Signature().Recv(); receiver != nil && types.IsInterface(receiver.Type()) {
+			b.abstract = append(b.abstract, object)
+		}
 	}
 	if object.Pkg() != b.types || b.definitions[object] == nil {
 		return
@@ -213,10 +240,10 @@ func (b *basis) addConstant(c *types.Const) {
 }
 
 func (b *basis) addType(t types.Type) {
-	if b.seenTypes[t] {
+	if slices.Contains(b.seenTypes, t) {
 		return
 	}
-	b.seenTypes[t] = true
+	b.seenTypes = append(b.seenTypes, t)
 	if named, ok := t.(interface{ Obj() *types.TypeName }); ok {
 		b.addObject(named.Obj())
 		if b.isForeign(named.Obj()) {

@@ -107,6 +107,7 @@ func (p *pkg) indexFunctions() {
 			}
 		}
 	}
+	p.code = p.functionCode()
 	p.fast = map[types.Object]types.Object{}
 	for _, m := range p.marked {
 		p.fast[p.info.Defs[m.decl.Name]] = stubs[key(m.decl)+suffix]

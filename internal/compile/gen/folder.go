@@ -32,6 +32,8 @@ type pkg struct {
 	types *types.Package
 	info  *types.Info
 	funcs map[types.Object]*ast.FuncDecl // those that the user wrote
+	// code has the declaration of each function, and all that is assigned to each variable of a function type.
+	code map[types.Object][]ast.Node
 	// fast has the Fast form of each marked function.
 	fast map[types.Object]types.Object
 

@@ -20,6 +20,8 @@ func TestStaleCodePanics(t *testing.T) {
 	m.edit("defs.go", `"math"`, `"`+rootPath+`/user/fake"`)
 	m.edit("units/units.go", "9.81", "9.810000000000000000001")
 	m.edit("units/units.go", "a    int8", "a [9]int8")
+	m.edit("defs.go", "offset = 5", "offset = 6")
+	m.edit("defs.go", "x - 7", "x - 8")
 
 	// None of these bears on a nest.
 	m.edit("main.go", "\tvar m model\n", "\n\tvar m model // a comment\n")
@@ -39,6 +41,8 @@ elementFast is stale: width
 importedFast is stale: an import that size uses
 foreignFast is stale: units.G
 layoutFast is stale: units.Cell
+literalFast is stale: offset
+genericFast is stale: point.shift
 <nil>
 <nil>
 `, out)
@@ -47,7 +51,10 @@ layoutFast is stale: units.Cell
 func TestStaleCodeDoesNotCompile(t *testing.T) {
 	m := newModule(t, "stale")
 	require.NoError(t, Generate(m.dir))
-	m.write("new.go", "package main\nfunc (*model) weight() float64 { return 2 }\nfunc max(a, b float64) float64 { return a }\n")
+	m.write("new.go", `package main
+func (*model) weight() float64 { return 2 }
+func (wrapper) shift(float64) float64 { return 2 }
+func max(a, b float64) float64 { return a }`)
 	m.edit("defs.go", "[2]float64", "[2]float32")
 	m.edit("defs.go", "gain() float64", "gain() float32")
 	m.edit("units/units.go", "Parts = 2", "Parts = 2.0")
@@ -56,7 +63,7 @@ func TestStaleCodeDoesNotCompile(t *testing.T) {
 
 	out, err := m.tryGo("build", "-gcflags=-e", ".")
 	require.Error(t, err)
-	for _, cause := range []string{"ambiguous selector", "call to max", "&table", "use g ", "as *int", "units.Real", "units.Point"} {
+	for _, cause := range []string{"{}.weight", "{}.shift", "call to max", "&table", "use g ", "as *int", "units.Real", "units.Point"} {
 		assert.Contains(t, out, cause)
 	}
 	for line := range strings.Lines(out) {

@@ -30,10 +30,9 @@ func findViewUses(p *pkg) *viewUses {
 	for _, stub := range p.fast {
 		v.uses[stub] = runsFast
 	}
-	code := p.functionCode()
 	for changed := true; changed; {
 		changed = false
-		for object, nodes := range code {
+		for object, nodes := range p.code {
 			before := v.uses[object]
 			for _, node := range nodes {
 				v.uses[object] |= v.of(node)
@@ -44,7 +43,7 @@ func findViewUses(p *pkg) *viewUses {
 	return v
 }
 
-// functionCode returns the body of each function, and all that is assigned to each variable of a function type.
+// functionCode returns what [pkg.code] holds.
 func (p *pkg) functionCode() map[types.Object][]ast.Node {
 	code := map[types.Object][]ast.Node{}
 	for object, fn := range p.funcs {

@@ -46,17 +46,14 @@ func newWriter(p *pkg) *writer {
 // function adds a Fast function, with its nests and its source.
 func (w *writer) function(pl *plan) {
 	fn := pl.decl
-	b := &basis{
-		pkg: w.pkg, definitions: w.definitions, pins: w.pins, from: fn.Name.Pos(),
-		seen: map[types.Object]bool{}, seenTypes: map[types.Type]bool{},
-	}
+	b := &basis{pkg: w.pkg, definitions: w.definitions, pins: w.pins, from: fn.Name.Pos(), seen: map[types.Object]bool{}}
 	b.declare(w.info.Defs[fn.Name])
 	plain := w.plainCopy(pl.marked)
 	fast := plain.clone()
 	for i, n := range pl.nests {
-		b.addCode(n.loop)
-		nw := &nestWriter{writer: w, nest: n, fn: fn, plain: plain, basis: b}
-		fast.replace(n.statement(), nw.code(w.program(fn, n, i+1)))
+		b.addNest(n.loop)
+		nw := &nestWriter{writer: w, nest: n, fn: fn, plain: plain.clone(), basis: b}
+		fast.replace(n.statement(), nw.statement(w.program(fn, n, i+1)))
 	}
 	for _, k := range pl.kept {
 		fast.insert(k.loop.Pos(), "// This loop stays Go, because "+k.reason+".\n")

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -24,16 +25,20 @@ type nestWriter struct {
 
 func (w *nestWriter) line(format string, args ...any) { fmt.Fprintf(&w.out, format+"\n", args...) }
 
-// code returns the statement. program is the variable that holds the nest.
-func (w *nestWriter) code(program string) string {
+func (w *nestWriter) lines(statements []string) {
+	for _, statement := range statements {
+		w.line("%s", statement)
+	}
+}
+
+// statement returns the code. program is the variable that holds the nest.
+func (w *nestWriter) statement(program string) string {
 	call := w.names.call
 	outside, inside := w.labels()
 	w.line("%s{", outside)
 	w.pinInferredTypes()
 	w.line("%s := %s.Bind(func(%[1]s *%[3]s.Call) {", call, program, w.loop)
-	for _, statement := range w.nest.Bind {
-		w.line("%s", statement)
-	}
+	w.lines(w.nest.Bind)
 	w.line("})")
 	w.line("switch %s.Run() {", call)
 	w.line("case %s.Compiled:", w.loop)
@@ -81,28 +86,54 @@ func (w *nestWriter) labels() (outside, inside string) {
 	return outside, name + ":\n"
 }
 
-// outerVariables returns the variables of the function that some code in the nest uses, and the nest does not declare.
+// outerVariables returns, in the order of the source, the variables declared outside the
+// nest that some code in it uses, itself or through the function literals that can be restated.
 func (w *nestWriter) outerVariables(code ast.Node) (variables []*types.Var) {
 	for node := range ast.Preorder(code) {
 		name, _ := node.(*ast.Ident)
 		v, ok := w.info.Uses[name].(*types.Var)
-		if ok && !v.IsField() && holds(w.fn, v.Pos()) && !holds(w.nest.loop, v.Pos()) && !slices.Contains(variables, v) {
-			variables = append(variables, v)
+		if !ok || v.IsField() || !holds(w.fn, v.Pos()) || holds(w.nest.loop, v.Pos()) || holds(code, v.Pos()) {
+			continue
+		}
+		variables = append(variables, v)
+		if literal := w.restatable(v); literal != nil {
+			variables = append(variables, w.outerVariables(literal)...)
 		}
 	}
-	return variables
+	slices.SortFunc(variables, func(a, b *types.Var) int { return cmp.Compare(a.Pos(), b.Pos()) })
+	return slices.Compact(variables)
+}
+
+// restatable returns the function literal that is a variable's only value, if it means the same at the nest.
+func (w *nestWriter) restatable(v *types.Var) *ast.FuncLit {
+	if len(w.code[v]) != 1 || w.definitions[v] != nil {
+		return nil
+	}
+	literal, ok := w.code[v][0].(*ast.FuncLit)
+	if !ok || w.lookUp(v.Name(), literal.Body.Pos()) == v {
+		return nil // it is assigned after the declaration
+	}
+	for node := range ast.Preorder(literal) {
+		name, _ := node.(*ast.Ident)
+		object := w.info.Uses[name]
+		scoped := object != nil && !holds(literal, object.Pos()) && w.lookUp(object.Name(), literal.Pos()) == object
+		if scoped && w.lookUp(object.Name(), w.nest.loop.Pos()) != object {
+			return nil
+		}
+	}
+	return literal
 }
 
 // pinInferredTypes keeps the variables that the function declares without a type at the types that
 // the program has for them. Those could change with any declaration that their first values use.
 func (w *nestWriter) pinInferredTypes() {
 	for _, v := range w.outerVariables(w.nest.loop) {
-		if w.definitions[v] != nil {
+		if w.definitions[v] != nil || w.restatable(v) != nil {
 			continue
 		}
 		typ := w.names.typeAt(v.Type(), w.nest.loop.Pos())
 		switch {
-		case typ == "":
+		case typ == "" || w.code[v] != nil:
 			w.basis.addCode(w.fn)
 		case hasLock(v.Type()):
 			w.line("var _ *%s = &%s", typ, v.Name())
@@ -130,11 +161,13 @@ func (w *nestWriter) typeOf(r front.Reduction) string {
 // the heap, so it captures copies, which are made in this branch alone.
 func (w *nestWriter) threaded(label string) {
 	body := loopBody(w.nest.loop)
-	var copies, private []string
+	var copies, literals, private []string
 	for _, v := range w.outerVariables(body) {
 		reduced := slices.ContainsFunc(w.nest.Reductions, func(r front.Reduction) bool { return r.Variable == v })
 		whole := slices.ContainsFunc(w.nest.Reductions, func(r front.Reduction) bool { return r.Target == v.Name() })
-		if !whole && !w.isShared(v) {
+		if literal := w.restatable(v); literal != nil {
+			literals = append(literals, v.Name()+" := "+w.plain.of(literal))
+		} else if !whole && !w.isShared(v) {
 			copies = append(copies, v.Name())
 		}
 		if reduced && !whole {
@@ -143,10 +176,9 @@ func (w *nestWriter) threaded(label string) {
 	}
 	n := w.names
 	w.line("{")
-	for _, statement := range w.nest.Turns.Setup {
-		w.line("%s", statement)
-	}
+	w.lines(w.nest.Turns.Setup)
 	w.redeclare(copies)
+	w.lines(literals)
 	w.line("%s.Spread(func(%s *%s.Part) {", n.call, n.part, w.loop)
 	w.line("%s, %s := %s.Range()", n.lo, n.hi, n.part)
 	w.redeclare(private)

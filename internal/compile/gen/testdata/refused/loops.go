@@ -131,7 +131,7 @@ func iterators(u *V) (s float64) {
 
 //strided:compile
 func closures(u *V, visit func(*V, int)) (s float64) {
-	get := func(i int) float64 { return u.At(i) }
+	get := u.At
 	for i := range u.Extent(0) {
 		s += get(i) // want: cannot compile the loop
 	}

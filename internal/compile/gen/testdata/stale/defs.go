@@ -29,6 +29,8 @@ type (
 
 const width = 1
 
+const offset = 5
+
 var table = [2]float64{1, 2}
 
 func helper(x float64) float64 { return deeper(x) }
@@ -37,3 +39,12 @@ func size(x float64) float64   { return Abs(x) }
 func gain() float64            { return 1 }
 
 func (point) weight() float64 { return 1 }
+
+func (point) shift(x float64) float64 { return x - 7 }
+
+type wrapper struct{ point }
+
+func apply[F interface{ shift(float64) float64 }](x float64) float64 {
+	var f F
+	return f.shift(x)
+}

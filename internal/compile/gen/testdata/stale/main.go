@@ -11,7 +11,7 @@ import (
 type V = strided.View[float64]
 
 func main() {
-	for _, f := range []func(*V){bodyFast, inlinedFast, constantFast, enumeratedFast, elementFast, importedFast, foreignFast, layoutFast, untouchedFast, pinnedFast} {
+	for _, f := range []func(*V){bodyFast, inlinedFast, constantFast, enumeratedFast, elementFast, importedFast, foreignFast, layoutFast, literalFast, genericFast, untouchedFast, pinnedFast} {
 		func() {
 			defer func() { fmt.Println(recover()) }()
 			f(strided.New[float64](strided.Right, 2))
@@ -74,6 +74,21 @@ func layout(u *V) {
 	cells := strided.New[units.Cell](strided.Right, 2)
 	for i := range u.Extent(0) {
 		u.Set(cells.Ptr(i).Heat, i)
+	}
+}
+
+//strided:compile
+func literal(u *V) {
+	value := func() float64 { return offset }
+	for i := range u.Extent(0) {
+		u.Set(value(), i)
+	}
+}
+
+//strided:compile
+func generic(u *V) {
+	for i := range u.Extent(0) {
+		u.Set(apply[wrapper](u.At(i)), i)
 	}
 }
 

@@ -169,10 +169,15 @@ func fields(u, v *V) (n float64) {
 
 //strided:compile
 func literal(u, v *V) (sum float64) {
+	scale := 2.0
+	at := func(i, j int) float64 { return scale * v.At(i, j) }
+	twice := func(i, j int) float64 { return 2 * at(i, j) }
 	add := func(column int) {
+		part := 0.0
 		for i := range u.Extent(0) {
-			sum += u.At(i, column)
+			part += u.At(i, column) + twice(i, column)
 		}
+		sum += part
 	}
 	add(1)
 	add(2)

@@ -38,7 +38,7 @@ func TestFastIsPlain(t *testing.T) {
 	ways := map[engine.Way]bool{}
 	defer engine.Observe(func(r *engine.Report) { ways[r.Way] = true })()
 	for _, level := range kernel.Levels() {
-		restore := kernel.Use(level)
+		before := kernel.Use(level)
 		for name, pair := range pairs {
 			for _, aliased := range []bool{false, true} {
 				if aliased && slices.Contains([]string{"sparseRows", "repeatedScatter"}, name) {
@@ -58,7 +58,7 @@ func TestFastIsPlain(t *testing.T) {
 				}
 			}
 		}
-		restore()
+		kernel.Use(before)
 	}
 	if !ways[engine.Threaded] || !ways[engine.Plain] {
 		t.Errorf("only these ways ran: %v", ways)
