@@ -216,6 +216,10 @@ func warmCalls() map[string]func() {
 	a, b, tall := waves(3, 8), waves(3, 8), [2]*grid{waves(200, 8), waves(200, 8)}
 	both := waves(3, 16)
 	left, right := both.Slice(strided.All, strided.Range(0, 8)), both.Slice(strided.All, strided.Range(8, 16))
+	var rows [50]*grid
+	for i := range rows {
+		rows[i] = waves(3, 8)
+	}
 	turn := 0
 	call := func(next, u *grid, first int) {
 		turn++
@@ -231,8 +235,9 @@ func warmCalls() map[string]func() {
 			left, right = right, left
 			call(left, right, 1)
 		},
-		"levels": func() { call(levels[turn%8][0], levels[turn%8][1], 1) },
-		"bounds": func() { call(tall[0], tall[1], 198-turn%50) },
+		"levels":    func() { call(levels[turn%8][0], levels[turn%8][1], 1) },
+		"addresses": func() { call(rows[turn%len(rows)], a, 1) },
+		"bounds":    func() { call(tall[0], tall[1], 198-turn%50) },
 	}
 }
 

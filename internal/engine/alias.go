@@ -35,9 +35,9 @@ func (c *Call) findAliases() reason {
 				return c.blame(why, a, b)
 			}
 		}
-		for _, w := range c.watches {
-			distance := int64(w.address) - origin
-			if own.meets(span{0, w.size}, distance) && holds(c.operands[a].view, distance, w.size) {
+		for w := c.watches; len(w) >= 2; w = w[2:] {
+			distance, size := int64(w[0])-origin, int(w[1])
+			if own.meets(span{0, size}, distance) && holds(c.operands[a].view, distance, size) {
 				return c.blame(overwritesScalar, a, 0)
 			}
 		}

@@ -10,65 +10,70 @@ import (
 // operand is an argument that is memory. Its pointers keep that alive, and on the
 // heap where it does not move, for as long as machine code knows its address.
 type operand struct {
-	view  *mem.Desc // as it was given, or table; may be nil
-	table mem.Desc
-	copy  []uint64 // holds a small array
+	word, rank int       // where it starts in the frame, and what the program expects
+	view       *mem.Desc // as it was given, or table; may be nil
+	table      mem.Desc
+	entry      mem.Type // of table
+	copy       []uint64 // holds a small array
 }
 
-// watch is memory that parameters came from. It may have been on a stack that has since moved,
-// but then no operand overlaps it: they were all on the heap at the time.
-type watch struct {
-	address uintptr
-	size    int
+func (o *operand) prepare(word, rank int) {
+	o.word, o.rank = word, rank
+	o.table = mem.Desc{Rank: 1, Elem: &o.entry}
+}
+
+// next returns the operand that is being supplied, or nil if there are too many.
+func (c *Call) next() *operand {
+	n := c.operandCount
+	c.operandCount++
+	if uint(n) >= uint(len(c.operands)) {
+		return nil
+	}
+	return &c.operands[n]
 }
 
 // View supplies the next operand. One that is nil, or has another rank, has no elements.
 func (c *Call) View(d *mem.Desc) {
-	n := c.operandCount
-	c.operandCount++
-	if n >= len(c.operands) {
+	o := c.next()
+	if o == nil {
 		return
 	}
-	c.operands[n].view = d
-	rank := c.program.Operands[n].Rank
-	words := c.frame[c.program.lowered.Frame.Operands[n]:][:1+2*rank]
+	o.view = d
+	rank, words := o.rank, c.frame[o.word:]
 	if d == nil || d.Rank != rank || d.IsZero() {
-		clear(words)
+		clear(words[:1+2*rank])
 		c.lacksCell = c.lacksCell || rank == 0
 		return
 	}
-	words[0] = 0 // until the layout has been looked up
-	extents, pitches := words[1:][:rank], words[1+rank:][:rank]
+	words[0] = uint64(uintptr(d.Origin))
 	for axis, extent := range d.Extent[:rank] {
-		extents[axis] = uint64(extent)
-		pitches[axis] = uint64(d.Pitch[axis])
+		words[1+axis] = uint64(extent)
+		words[1+rank+axis] = uint64(d.Pitch[axis])
 	}
 }
 
 // Slice supplies as the next operand n elements of a size, which follow each other on the heap.
 func (c *Call) Slice(start unsafe.Pointer, n, size int) {
-	if c.operandCount >= len(c.operands) {
-		c.View(nil)
-		return
+	if o := c.next(); o != nil {
+		c.enterTable(o, start, n, size)
 	}
-	table := &c.operands[c.operandCount].table
-	if table.Elem == nil || table.Elem.Size != size {
-		*table = mem.Row(&mem.Type{Size: size, Align: 1}, nil, 0)
-	}
-	table.Origin = start
-	table.Extent[0] = n
-	table.Len = n
-	c.View(table)
+}
+
+func (c *Call) enterTable(o *operand, start unsafe.Pointer, n, size int) {
+	o.view = &o.table
+	o.table.Origin = start
+	o.table.Len, o.table.Extent[0] = n, n
+	o.entry.Size, o.table.Pitch[0] = size, size
+	*(*[3]uint64)(c.frame[o.word:]) = [3]uint64{uint64(uintptr(start)), uint64(n), uint64(size)}
 }
 
 // Array supplies as the next operand an array of some bytes, with as many elements as the program says.
 func (c *Call) Array(start unsafe.Pointer, bytes int) {
-	n := 1
-	if c.operandCount < len(c.operands) {
-		n = max(c.program.Operands[c.operandCount].Len, 1)
+	if o := c.next(); o != nil {
+		n := max(c.program.Operands[c.operandCount-1].Len, 1)
+		c.lacksCell = c.lacksCell || start == nil
+		c.enterTable(o, start, n, bytes/n)
 	}
-	c.lacksCell = c.lacksCell || start == nil || bytes == 0
-	c.Slice(start, n, bytes/n)
 }
 
 // Copy is [Call.Array] for an array without pointers that is only read. It does not keep start.
@@ -105,7 +110,10 @@ func extend(t ir.Type, bits uint64, size int) uint64 {
 }
 
 // Watch names memory that the nest must not write, since parameters were computed from it.
-func (c *Call) Watch(address uintptr, size int) { c.watches = append(c.watches, watch{address, size}) }
+// If that is on a stack it may move, but then no operand overlaps it: they are all on the heap by now.
+func (c *Call) Watch(address uintptr, size int) {
+	c.watches = append(c.watches, uint64(address), uint64(size))
+}
 
 // WatchView is [Call.Watch] for the elements of a view, which may be nil.
 func (c *Call) WatchView(d *mem.Desc) {

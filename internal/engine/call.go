@@ -34,13 +34,14 @@ type Call struct {
 	// The arguments.
 	frame                    []uint64 // as a kernel expects them
 	operands                 []operand
-	watches                  []watch
+	watches                  []uint64 // address, size, address, size, ...
 	watchedViews             []*mem.Desc
 	operandCount, paramCount int
 	failed                   bool // computing them panicked
 	lacksCell                bool // an operand is missing whose accesses have no index to check
 
 	// What follows from them.
+	routine *entry[routine] // for the device to fill in, if it can
 	setting *setting
 	layout  *layout
 	same    []int // for each operand, the first that is the very same cells
@@ -50,6 +51,7 @@ type Call struct {
 	outcome outcome
 
 	// What follows from those of earlier calls.
+	routines recent[routine]
 	settings recent[setting]
 	layouts  recent[layout]
 	verdicts recent[*verdict]
@@ -63,17 +65,21 @@ type Call struct {
 }
 
 func newCall(n *Nest, p *program) *Call {
-	return &Call{
+	c := &Call{
 		nest:     n,
 		program:  p,
 		frame:    alignedWords(p.lowered.Frame.Words),
 		operands: make([]operand, len(p.Operands)),
 		same:     make([]int, len(p.Operands)),
 		results:  make([]uint64, len(p.Results)),
-		key:      make([]uint64, len(p.steering)+len(p.Operands)),
+		key:      make([]uint64, p.lowered.Frame.Words),
 		values:   make([]uint64, p.Values),
 		turns:    make([]float64, len(p.bounds.loops)),
 	}
+	for i := range c.operands {
+		c.operands[i].prepare(p.lowered.Frame.Operands[i], p.Operands[i].Rank)
+	}
+	return c
 }
 
 // Run does the work if a device can, and returns what is left to the caller.
@@ -90,8 +96,19 @@ func (c *Call) run(d device) Way {
 		return c.decline(failedBinding)
 	}
 	c.checkArguments()
-	c.setting = c.findSetting()
 	ready := d.ready()
+	if ready {
+		c.routine = c.findRoutine()
+		if c.routine.valid {
+			return c.conclude(c.follow(&c.routine.value))
+		}
+	}
+	return c.decide(d, ready)
+}
+
+// decide works out how a call may run, and has the device run it if that is allowed.
+func (c *Call) decide(d device, ready bool) Way {
+	c.setting = c.findSetting()
 	switch {
 	case c.setting.sound == 0:
 		return c.decline(c.setting.refusal)
@@ -118,13 +135,19 @@ func (c *Call) run(d device) Way {
 	}
 
 	failed, err := d.compute(c)
-	switch {
-	case err != nil:
+	if err != nil {
 		c.outcome.err = err
 		return c.withoutDevice(refused)
-	case !failed.sprung:
+	}
+	return c.conclude(failed)
+}
+
+// conclude ends a call that a device has run.
+func (c *Call) conclude(failed trap) Way {
+	if !failed.sprung {
 		return Compiled
-	case !c.verdict.repeatable:
+	}
+	if !c.verdict.repeatable {
 		c.raise(failed)
 	}
 	return c.decline(failedCheck)
@@ -138,8 +161,8 @@ func (c *Call) decline(why reason) Way {
 // End lets go of the operands, and of the call.
 func (c *Call) End() {
 	for i := range c.operands {
-		c.operands[i].view = nil
-		c.operands[i].table.Origin = nil
+		o := &c.operands[i]
+		o.view, o.table.Origin = nil, nil
 	}
 	for i := range c.watchedViews {
 		c.watchedViews[i] = nil

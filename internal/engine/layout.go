@@ -23,21 +23,20 @@ type layout struct {
 // They are equal if it has no elements.
 type span struct{ low, high int }
 
-// findLayout returns the layout of the operands, and enters their origins in the frame.
+// findLayout returns the layout of the operands. It is good until the next call.
 func (c *Call) findLayout() *layout {
 	p := c.program
-	found := c.layouts.find(c.frame[p.layoutStart:p.layoutEnd])
-	l := &found.value
+	key := append(c.key[:0], c.frame[p.operandsStart:p.operandsEnd]...)
+	for _, origin := range p.lowered.Frame.Operands {
+		key[origin-p.operandsStart] = 0
+	}
+	const telling = 8
+	found := c.layouts.find(key, telling)
 	if !found.valid {
-		l.describe(p, c.operands)
+		found.value.describe(p, c.operands)
 		found.valid = true
 	}
-	for i, word := range p.lowered.Frame.Operands {
-		if s := l.spans[i]; s.low != s.high {
-			c.frame[word] = uint64(uintptr(c.operands[i].view.Origin))
-		}
-	}
-	return l
+	return &found.value
 }
 
 func (l *layout) describe(p *program, operands []operand) {

@@ -6,7 +6,8 @@
 // with machine code (processor.go, cache.go). Without one, the user's own loop runs, on several
 // threads if that is safe (spread.go).
 //
-// What a call learns is remembered, so a warm call compares a few words, takes no lock and allocates nothing.
+// What a call learns at each step is remembered, so a warm call allocates nothing. A small one
+// that is just like a recent one goes straight to its machine code (routine.go).
 package engine
 
 import (
@@ -38,8 +39,8 @@ type program struct {
 	survey  survey
 	// steering lists the parameters on which a setting depends.
 	steering []int
-	// The words of a frame from layoutStart up to layoutEnd have the extents and pitches of all operands.
-	layoutStart, layoutEnd int
+	// The words of a frame from operandsStart up to operandsEnd describe the operands.
+	operandsStart, operandsEnd int
 
 	verdicts  verdicts
 	cache     cache
@@ -86,8 +87,8 @@ func study(where string, parsed *ir.Program) *program {
 	p.steering = slices.Compact(p.steering)
 	frame := &p.lowered.Frame
 	if last := len(parsed.Operands) - 1; last >= 0 {
-		p.layoutStart = frame.Operands[0]
-		p.layoutEnd = frame.Operands[last] + 1 + 2*parsed.Operands[last].Rank
+		p.operandsStart = frame.Operands[0]
+		p.operandsEnd = frame.Operands[last] + 1 + 2*parsed.Operands[last].Rank
 	}
 	return p
 }

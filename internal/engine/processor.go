@@ -53,30 +53,11 @@ func (cpu *processor) compute(c *Call) (trap, error) {
 	if v.err != nil {
 		return trap{}, v.err
 	}
-	c.outcome.variant = v
 	if small {
-		return c.runWhole(v), nil
+		return c.follow(c.makeRoutine(v)), nil
 	}
-	c.outcome.planned = true
+	c.outcome.variant, c.outcome.planned = v, true
 	return c.team.run(c, v), nil
-}
-
-// runWhole runs the box as one tile, in the call's own frame.
-func (c *Call) runWhole(v *variant) (t trap) {
-	if len(c.frame) < v.words {
-		c.frame = append(alignedWords(v.words)[:0], c.frame...)[:v.words]
-	}
-	layout := &c.program.lowered.Frame
-	box := c.frame[layout.Box:]
-	for axis, extent := range c.setting.extents[:c.verdict.axes] {
-		box[2*axis] = uint64(c.setting.lo[axis])
-		box[2*axis+1] = uint64(c.setting.lo[axis] + extent)
-	}
-	t.sprung, t.site, t.value = v.code.Run(c.frame)
-	if len(c.results) > 0 {
-		c.finishResults(c.frame[layout.Results:])
-	}
-	return t
 }
 
 func (c *Call) makePlan(order walk.Order) {

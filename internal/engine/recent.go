@@ -11,11 +11,10 @@ import (
 // remembered is enough for the levels of a multigrid cycle, in two colours.
 const remembered = 32
 
-// recent holds a value for each of the last keys that it was given. They all have one length.
+// recent holds a value for each of the last keys that it was given.
 type recent[V any] struct {
-	hashes  [remembered]uint32
+	hashes  [remembered]uint64
 	entries []*entry[V]
-	last    *entry[V] // that was found
 	oldest  int
 }
 
@@ -25,36 +24,27 @@ type entry[V any] struct {
 	valid bool
 }
 
-// find returns the entry for a key. If that is not valid the caller must make it so.
-// It may then hold an old value, whose memory can be used again.
-func (r *recent[V]) find(key []uint64) *entry[V] {
-	if r.last != nil && equalWords(r.last.key, key) {
-		return r.last
+// find returns the entry for a key, whose first telling words as a rule tell it from others. If the
+// entry is not valid the caller may make it so. It may then hold an old value, whose memory can be used again.
+func (r *recent[V]) find(key []uint64, telling int) *entry[V] {
+	var hash uint64
+	for _, word := range key[:min(len(key), telling)] {
+		hash = bits.RotateLeft64(hash, 11) + word
 	}
-	hash := hashWords(key)
 	for i, other := range r.hashes[:len(r.entries)] {
 		if other == hash && equalWords(r.entries[i].key, key) {
-			r.last = r.entries[i]
-			return r.last
+			return r.entries[i]
 		}
 	}
 	if len(r.entries) < remembered {
 		r.entries = append(r.entries, new(entry[V]))
 	}
+	e := r.entries[r.oldest]
+	e.key = append(e.key[:0], key...)
+	e.valid = false
 	r.hashes[r.oldest] = hash
-	r.last = r.entries[r.oldest]
 	r.oldest = (r.oldest + 1) % remembered
-	r.last.key = append(r.last.key[:0], key...)
-	r.last.valid = false
-	return r.last
-}
-
-// hashWords looks at the first words alone, which as a rule tell keys apart.
-func hashWords(words []uint64) (hash uint32) {
-	for _, word := range words[:min(len(words), 8)] {
-		hash = bits.RotateLeft32(hash, 11) + uint32(word)
-	}
-	return hash
+	return e
 }
 
 // equalWords is slices.Equal, but compares many words at a time.

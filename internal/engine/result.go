@@ -9,12 +9,17 @@ type reduction struct {
 	first int   // the parameter that is its value before the nest
 }
 
+func (r *reduction) fold(total, partial uint64) uint64 {
+	if r.with == ir.Invalid {
+		return total
+	}
+	return ir.Eval(r.with, r.typ, r.typ, total, partial, 0)
+}
+
 // fold folds each of some partial results into its total.
 func (s *survey) fold(totals, partial []uint64) {
-	for i, r := range s.results {
-		if r.with != ir.Invalid {
-			totals[i] = ir.Eval(r.with, r.typ, r.typ, totals[i], partial[i], 0)
-		}
+	for i := range s.results {
+		totals[i] = s.results[i].fold(totals[i], partial[i])
 	}
 }
 
@@ -40,10 +45,10 @@ func (c *Call) joinParts(parts int) {
 
 // finishResults sets the results from what the whole box has folded.
 func (c *Call) finishResults(whole []uint64) {
-	for i, r := range c.program.survey.results {
-		c.results[i] = c.frame[r.first]
+	for i := range c.results {
+		r := &c.program.survey.results[i]
+		c.results[i] = r.fold(c.frame[r.first], whole[i])
 	}
-	c.program.survey.fold(c.results, whole)
 }
 
 // Result returns a result, in the form of [ir.Attr.Bits], once a device or [Call.Spread] has done the work.

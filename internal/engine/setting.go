@@ -25,17 +25,24 @@ type setting struct {
 
 // findSetting returns the setting for the arguments. It is good until the next call.
 func (c *Call) findSetting() *setting {
-	key := c.key[:len(c.program.steering)]
-	for i, param := range c.program.steering {
-		key[i] = c.frame[param]
-	}
-	found := c.settings.find(key)
+	key := c.steeringKey()
+	found := c.settings.find(key, len(key))
 	if !found.valid {
 		c.program.bounds.evaluate(c.values, c.frame)
 		found.value.measure(&c.program.bounds, c.values, c.turns)
 		found.valid = true
 	}
 	return &found.value
+}
+
+// steeringKey returns the values of the parameters that steer the nest, in the call's room for keys.
+func (c *Call) steeringKey() []uint64 {
+	steering, frame := c.program.steering, c.frame
+	key := c.key[:len(steering)]
+	for i, param := range steering {
+		key[i] = frame[param]
+	}
+	return key
 }
 
 // measure fills s from evaluated bounds. turns is room for a number for each loop.

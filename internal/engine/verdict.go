@@ -58,7 +58,7 @@ func (c *Call) judge(same []int) *verdict {
 	for i, first := range same {
 		key[len(p.static.Params)+i] = uint64(i - first)
 	}
-	found := c.verdicts.find(key)
+	found := c.verdicts.find(key, len(key))
 	if !found.valid {
 		loops := p.static.Loops
 		if !static {
