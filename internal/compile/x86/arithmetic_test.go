@@ -80,7 +80,7 @@ func (o operation) kernel(lanes int, constants map[int]uint64) *ir.Program {
 	return b.Finish()
 }
 
-// fill writes all pairs of special values, then small numbers, which take the quick paths, then any.
+// fill writes all pairs of special values, then numbers of two sizes that take the quick paths, then any.
 func (o operation) fill(r *rand.Rand, memory []byte) {
 	period := 1
 	for n, t := range o.args {
@@ -90,6 +90,8 @@ func (o operation) fill(r *rand.Rand, memory []byte) {
 			bits := values[i/period%len(values)]
 			if i >= samples-128 {
 				bits = drawBits(r, t, 64)
+			} else if i >= samples-256 && t.IsInt() {
+				bits = r.Uint64N(40) + 20*uint64(n)
 			} else if i >= pairs {
 				bits = drawBits(r, t, 51)
 			}

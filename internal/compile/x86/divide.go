@@ -72,6 +72,35 @@ func (s *selector) signedQuotient(x value, divisor uint64) value {
 	return s.do(ir.Sub, s.with(ir.Shr, high, shift), s.signOf(x))
 }
 
+func (s *selector) divideByVariable(op ir.Op, x, y value) value {
+	x, y = s.load(x), s.load(y)
+	divide := func() value {
+		if x.scalar {
+			return s.divideScalars(op, x, y)
+		}
+		each := s.partLanes(x)
+		return s.fromPieces(x.lanes(), each, func(first int) value {
+			return s.divideVectors(op, s.slice(x, first, each), s.slice(y, first, each))
+		})
+	}
+	if op == ir.Div || !x.t.IsSigned() || x.size < 4 {
+		return divide()
+	}
+	// Most such remainders wrap an index around, and need one subtraction at most.
+	zero := s.constant(x, 0)
+	wrapped := s.do(ir.Sub, x, s.choose(ir.Lt, x, y, zero, y))
+	room := s.do(ir.Sub, s.with(ir.Add, y, ^uint64(0)), wrapped)
+	return s.unless(s.anyNegative(s.do(ir.Or, s.do(ir.Or, room, x), y)), wrapped, divide)
+}
+
+// anyNegative returns the condition that the flags meet if a lane of x is below 0.
+func (s *selector) anyNegative(x value) asm.Cond {
+	if x.scalar {
+		return s.flags(ir.Lt, x, s.constant(x, 0))
+	}
+	return s.any(s.with(ir.Lt, x, 0))
+}
+
 // divideScalars takes the instruction of 32 bits, which is much the faster on many processors, when it can.
 func (s *selector) divideScalars(op ir.Op, x, y value) value {
 	spread := s.do(ir.Or, s.with(ir.Add, y.as(ir.Uint64), ^uint64(0)), x.as(ir.Uint64))

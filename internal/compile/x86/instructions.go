@@ -44,11 +44,17 @@ var (
 		general(0x0f_b6).w0().unary().reads(1).flag(asm.ByteRegisters), general(0x0f_b7).w0().unary().reads(2),
 		general(0x8b).w0().unary().reads(4), general(0x8b).unary(),
 	}
-	movStore = bySize{
-		general(0x88).w0().outward().reads(1).flag(asm.ByteRegisters), general(0x66_89).w0().outward().reads(2),
-		general(0x89).w0().outward().reads(4), general(0x89).outward(),
-	}
+	movStore = toMemory(0x88, asm.Def)
+	addStore = toMemory(0x00, asm.Both)
 )
+
+// toMemory returns the forms of an instruction whose destination is r/m, given the opcode for bytes.
+func toMemory(code uint32, rm asm.Access) bySize {
+	bytes, wider := general(code).takes(asm.Use, 0, rm), general(code+1).takes(asm.Use, 0, rm)
+	words := wider.w0().reads(2)
+	words.Prefix = asm.P66
+	return bySize{bytes.w0().reads(1).flag(asm.ByteRegisters), words, wider.w0().reads(4), wider}
+}
 
 // immediate returns the form of add, or, and, sub, xor or cmp that takes the constant n.
 func immediate(op opcode, n int64) opcode {

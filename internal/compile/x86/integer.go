@@ -65,8 +65,6 @@ func (s *selector) vectorBinary(op ir.Op, x, y value) value {
 		return s.mulQuads(x, y)
 	case ir.MulHigh:
 		return s.mulHigh(x, y)
-	case ir.Div, ir.Rem:
-		return s.divideVectors(op, x, y)
 	case ir.Shl, ir.Shr:
 		if x.size == 8 {
 			return s.shiftWithSign(x, y)

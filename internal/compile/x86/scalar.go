@@ -86,8 +86,6 @@ func (s *selector) scalarBinary(op ir.Op, x, y value) value {
 		return s.wrap(s.emit(imul, s.clone(x), none, y, 0))
 	case ir.MulHigh:
 		return s.scalarMulHigh(x, y)
-	case ir.Div, ir.Rem:
-		return s.divideScalars(op, s.load(x), s.load(y))
 	case ir.Shl, ir.Shr:
 		return s.shiftScalar(op, x, s.load(y))
 	case ir.Min, ir.Max:

@@ -198,6 +198,8 @@ func (s *selector) do(op ir.Op, x, y value) value {
 		return s.divideByConstant(op, s.load(x), yBits)
 	case yKnown && (op == ir.Shl || op == ir.Shr):
 		return s.shiftByConstant(op, x, yBits)
+	case op == ir.Div || op == ir.Rem:
+		return s.divideByVariable(op, x, y)
 	case x.scalar:
 		return s.scalarBinary(op, x, y)
 	}

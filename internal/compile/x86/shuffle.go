@@ -52,33 +52,58 @@ func newRoute(source value) route {
 
 // rearrange returns a vector whose lane l is lane from(l) of the chunks, taken end to end.
 func (s *selector) rearrange(lanes int, chunks []value, from func(l int) int) value {
-	like := chunks[0]
-	each := min(lanes, s.reach(like.size)/int(like.size))
-	bytes := each * int(like.size)
-	length := max(bytes, int(like.bytes), 16)
+	size := int(chunks[0].size)
+	each := min(lanes, s.width/size)
+	bytes := each * size
+	length := max(bytes, int(chunks[0].bytes), 16)
 	return s.fromPieces(lanes, each, func(first int) value {
-		taken := make([]int, 0, 8)
-		routes := make([]route, 0, 8)
-		for l := range each {
-			at := from(first + l)
-			if at == unwanted {
-				continue
-			}
-			chunk := at / like.lanes()
-			if !slices.Contains(taken, chunk) {
-				taken = append(taken, chunk)
-				routes = append(routes, newRoute(s.stretched(chunks[chunk], length)))
-			}
-			routes[slices.Index(taken, chunk)].from[l] = int8(at % like.lanes())
+		if half := each / 2; length > s.reach(uint8(size)) {
+			lower, upper := s.routes(chunks, 16, first, half, from), s.routes(chunks, 16, first+half, half, from)
+			return s.shuffleBytes(s.sideBySide(lower, upper))
 		}
-		switch {
+		switch routes := s.routes(chunks, length, first, each, from); {
 		case length == 16:
 			return s.shuffleBytes(routes).spanning(bytes)
 		case s.avx512:
 			return s.permuteAll(routes).spanning(bytes)
+		default:
+			return s.permuteAndBlend(routes).spanning(bytes)
 		}
-		return s.permuteAndBlend(routes).spanning(bytes)
 	})
+}
+
+// routes returns those for some lanes of a result, from a first one, with sources of a length.
+func (s *selector) routes(chunks []value, length, first, lanes int, from func(l int) int) []route {
+	taken := make([]int, 0, 8)
+	routes := make([]route, 0, maxStride)
+	each := chunks[0].lanes()
+	for l := range lanes {
+		at := from(first + l)
+		if at == unwanted {
+			continue
+		}
+		if !slices.Contains(taken, at/each) {
+			taken = append(taken, at/each)
+			routes = append(routes, newRoute(s.stretched(chunks[at/each], length)))
+		}
+		routes[slices.Index(taken, at/each)].from[l] = int8(at % each)
+	}
+	return routes
+}
+
+// sideBySide joins routes of 16 bytes in pairs, which vpshufb follows at once. Each half counts its lanes from 0.
+func (s *selector) sideBySide(lower, upper []route) []route {
+	for len(lower) < len(upper) {
+		lower = append(lower, newRoute(lower[0].source))
+	}
+	for len(upper) < len(lower) {
+		upper = append(upper, newRoute(upper[0].source))
+	}
+	for i := range lower {
+		copy(lower[i].from[lower[i].source.lanes():], upper[i].from[:])
+		lower[i].source = s.concat(lower[i].source, upper[i].source)
+	}
+	return lower
 }
 
 // stretched returns x as the start of a longer register.
@@ -89,13 +114,13 @@ func (s *selector) stretched(x value, bytes int) value {
 	return s.located(x.shape().spanning(bytes), place{kind: inVariable, reg: s.reg(x, 0)})
 }
 
-// shuffleBytes follows routes within 16 bytes.
+// shuffleBytes follows routes that stay within each 16 bytes.
 func (s *selector) shuffleBytes(routes []route) (result value) {
 	const zeroed = 0x80
 	for i := range routes {
 		r := &routes[i]
 		size := int(r.source.size)
-		control := s.table(shapeOf(ir.Uint8, 16), func(b int) uint64 {
+		control := s.table(shapeOf(ir.Uint8, int(r.source.bytes)), func(b int) uint64 {
 			if r.from[b/size] == unwanted {
 				return zeroed
 			}

@@ -173,9 +173,9 @@ func canDefer(in *ir.Instr, f *facts) bool {
 	case in.Lanes > 1:
 		return false
 	case hasConstantTerm(in):
-		return f.roles&(asValue|asCondition) == 0 && f.roles&asAddress != 0
+		return f.roles&^asReport == asAddress
 	case scaleOf(in) > 1:
-		return f.roles&(asValue|asCondition) == 0 && f.roles&asScaled != 0 && !f.hoisted
+		return f.roles&^asReport == asScaled && !f.hoisted
 	case f.roles != asCondition || f.hoisted:
 		return false
 	case in.Op.Compares():
@@ -191,9 +191,9 @@ func roleOf(in *ir.Instr, f *facts, i int) role {
 	}
 	switch in.Op {
 	case ir.Write, ir.Scatter, ir.ScatterAdd:
-		return addressRole(in, i-1)
+		return addressRole(in, in.Args[i], i-1)
 	case ir.Read, ir.Gather, ir.Prefetch:
-		return addressRole(in, i)
+		return addressRole(in, in.Args[i], i)
 	case ir.If, ir.Select, ir.Trap:
 		if i == 0 && in.Args[0].Lanes == 1 {
 			return asCondition
@@ -219,10 +219,10 @@ func roleOf(in *ir.Instr, f *facts, i int) role {
 }
 
 // addressRole is roleOf for an access, where the base is argument 0.
-func addressRole(in *ir.Instr, i int) role {
-	switch {
-	case i == 1 && in.Scale == 1:
-		return asAddress | asScaled
+func addressRole(in, arg *ir.Instr, i int) role {
+	switch factor := scaleOf(arg); {
+	case i == 1 && factor > 1 && factor*in.Scale <= 8:
+		return asScaled
 	case i == 0 || i == 1:
 		return asAddress
 	}
@@ -247,55 +247,4 @@ func scaleOf(in *ir.Instr) int {
 		return int(factor)
 	}
 	return 1
-}
-
-// findFields looks for Writes, from the first instruction on, that fill each other's gaps and
-// have only arithmetic between them. All but the last are deferred to that.
-func (v *survey) findFields(rest []*ir.Instr) {
-	first := rest[0]
-	size := first.Args[0].Type.Size()
-	count := first.Step / size
-	if first.Args[0].Lanes == 1 || count < 2 || count > maxStride || first.Step%size != 0 || v.of(first).deferred || v.fields[first] != nil {
-		return
-	}
-	var found [maxStride]*ir.Instr
-	writes := found[:0]
-	for _, in := range rest {
-		if in.Op.Pure() || in.Op == ir.Get {
-			continue
-		}
-		if in.Op != ir.Write || in.Mask() != nil || !sameRow(in, first) {
-			return
-		}
-		writes = append(writes, in)
-		if len(writes) == count {
-			v.joinFields(slices.Clone(writes), size)
-			return
-		}
-	}
-}
-
-// sameRow reports whether two Writes differ in nothing that bears on addresses but their Offsets.
-func sameRow(a, b *ir.Instr) bool {
-	x, y := a.Args[0], b.Args[0]
-	return x.Type.Size() == y.Type.Size() && x.Lanes == y.Lanes &&
-		a.Args[1] == b.Args[1] && a.Args[2] == b.Args[2] && a.Scale == b.Scale && a.Step == b.Step
-}
-
-func (v *survey) joinFields(writes []*ir.Instr, size int) {
-	last := writes[len(writes)-1]
-	slices.SortFunc(writes, func(a, b *ir.Instr) int { return a.Offset - b.Offset })
-	for i, in := range writes {
-		if in.Offset != writes[0].Offset+i*size {
-			return
-		}
-	}
-	for _, in := range writes {
-		v.of(in).deferred = in != last
-		v.of(in).site = v.of(last)
-	}
-	if v.fields == nil {
-		v.fields = make(map[*ir.Instr][]*ir.Instr)
-	}
-	v.fields[last] = writes
 }
