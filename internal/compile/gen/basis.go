@@ -9,63 +9,6 @@ import (
 	"github.com/strided/strided/internal/compile/digest"
 )
 
-// definition is the syntax that gives a name of the package its meaning: a whole function,
-// the type and the value of a constant, or the type of a variable or a field where that is written out.
-type definition []ast.Node
-
-func (p *pkg) definitions() map[types.Object]definition {
-	all := map[types.Object]definition{}
-	define := func(names []*ast.Ident, typ ast.Expr, values []ast.Expr) {
-		for i, name := range names {
-			var d definition
-			if typ != nil {
-				d = append(d, typ)
-			}
-			if i < len(values) {
-				d = append(d, values[i])
-			}
-			all[p.info.Defs[name]] = d
-		}
-	}
-	for _, f := range p.builtSyntax() {
-		var repeated *ast.ValueSpec
-		ast.PreorderStack(f, nil, func(node ast.Node, around []ast.Node) bool {
-			switch node := node.(type) {
-			case *ast.FuncDecl:
-				all[p.info.Defs[node.Name]] = definition{node}
-			case *ast.TypeSpec:
-				all[p.info.Defs[node.Name]] = definition{node}
-			case *ast.Field:
-				define(p.namesOf(node), node.Type, nil)
-			case *ast.ValueSpec:
-				if around[len(around)-1].(*ast.GenDecl).Tok == token.VAR {
-					define(node.Names, node.Type, nil)
-					break
-				}
-				if node.Values != nil {
-					repeated = node
-				}
-				define(node.Names, repeated.Type, repeated.Values)
-			}
-			return true
-		})
-	}
-	return all
-}
-
-// namesOf returns the names that a field declares, also if it is embedded.
-func (p *pkg) namesOf(field *ast.Field) []*ast.Ident {
-	if field.Names != nil {
-		return field.Names
-	}
-	for node := range ast.Preorder(field.Type) {
-		if name, ok := node.(*ast.Ident); ok && p.info.Defs[name] != nil && p.info.Uses[name] != nil {
-			return []*ast.Ident{name}
-		}
-	}
-	return nil
-}
-
 // basis is all that a Fast function rests on: its own text, and what its nests use, however
 // indirectly. What only the statements outside the nests use is still reached by name, and cannot be stale.
 type basis struct {
@@ -112,18 +55,6 @@ func (b *basis) declare(object types.Object) {
 		d.imports = append(d.imports, digest.Import(name, spec.Path.Value))
 	}
 	b.decls = append(b.decls, d)
-}
-
-func (p *pkg) usesImport(d definition, spec *ast.ImportSpec) bool {
-	for _, code := range d {
-		for node := range ast.Preorder(code) {
-			name, _ := node.(*ast.Ident)
-			if object := p.info.Uses[name]; object != nil && isTopLevel(object) && object.Pkg().Path() == importPath(spec) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // addNest adds a loop, and each method that a call through a type parameter in it may reach.

@@ -19,6 +19,8 @@ type plan struct {
 	nests []*nest
 	kept  []keptLoop
 	calls []*ast.Ident // of marked functions, outside the nests
+	// selections are the calls that name methods. A new method could hide the plain form, and not the Fast one.
+	selections []*types.Selection
 }
 
 // nest is a loop that is compiled.
@@ -68,18 +70,14 @@ func (c *chooser) choose(f *marked) *plan {
 // loop makes a loop a nest, keeps it, or refuses it. It reports whether it was kept.
 func (c *chooser) loop(pl *plan, n *nest) (kept bool) {
 	use := c.indexing(n.loop)
-	// Storing only what it has read from its own row makes it a loop over data, like storing to that row.
-	mayStay := use.holdsLoops && !use.indexedStore.IsValid() && (use.innerStores || !use.sweeps || !use.outerStore)
-	worthStaying := mayStay && (use.longLoops || !use.sweeps)
-
 	var err error
 	n.Nest, err = c.front.Translate(pl.decl, n.statement(), c.names)
 	if refusal, refused := errors.AsType[*front.Error](err); refused {
-		if worthStaying {
+		if use.worthKeeping() {
 			return pl.keep(n.loop, fmt.Sprintf("%s:%d does not compile", filepath.Base(refusal.Pos.Filename), refusal.Pos.Line))
 		}
-		reason := strings.TrimPrefix(refusal.Error(), refusal.Pos.String()+": ")
-		c.problems = append(c.problems, problem{refusal.Pos, c.cannotCompile(n.loop) + reason + c.whyNotGo(use)})
+		reason := "cannot compile the loop at " + c.where(n.loop.Pos()) + ": " + strings.TrimPrefix(refusal.Error(), refusal.Pos.String()+": ")
+		c.problems = append(c.problems, problem{refusal.Pos, reason + c.whyNotGo(use)})
 		return false
 	}
 
@@ -89,11 +87,12 @@ func (c *chooser) loop(pl *plan, n *nest) (kept bool) {
 		conflict, shown = depend.Shown(n.Program)
 	}
 	switch {
-	case shown && mayStay:
+	case shown && use.mayStayGo():
 		return pl.keep(n.loop, "its turns depend on each other")
 	case shown:
 		c.errorf(n.loop.Pos(), "cannot compile this loop: %s%s", c.explain(n.Program, conflict), c.whyNotGo(use))
-	case worthStaying && (kind == depend.Carried || kind != depend.Free && !use.sweeps):
+	// Turns that meet through data or by adding are compiled too, but only a loop over rows gains by that.
+	case use.worthKeeping() && (kind == depend.Carried || kind != depend.Free && !use.sweeps):
 		return pl.keep(n.loop, "its turns may depend on each other")
 	default:
 		pl.nests = append(pl.nests, n)
@@ -114,10 +113,6 @@ func (n *nest) statement() ast.Stmt {
 	return n.loop
 }
 
-func (c *chooser) cannotCompile(loop ast.Stmt) string {
-	return "cannot compile the loop at " + c.where(loop.Pos()) + ": "
-}
-
 func (c *chooser) whyNotGo(use indexing) string {
 	if !use.indexedStore.IsValid() {
 		return ""
@@ -132,21 +127,17 @@ func (c *chooser) reference(pl *plan, name *ast.Ident, parent ast.Node) {
 	switch {
 	case c.fast[object] != nil:
 		pl.calls = append(pl.calls, name)
-		if c.lookUpFast(name, parent) != c.fast[object] {
+		found := c.lookUp(name.Name+suffix, name.Pos())
+		if selector, ok := parent.(*ast.SelectorExpr); ok && selector.Sel == name {
+			pl.selections = append(pl.selections, c.info.Selections[selector])
+			found, _, _ = types.LookupFieldOrMethod(c.info.TypeOf(selector.X), true, c.types, name.Name+suffix)
+		}
+		if found != c.fast[object] {
 			c.errorf(name.Pos(), "something else named %s%s hides the compiled form of %[1]s here; rename that", name.Name, suffix)
 		}
 	case c.uses[object]&loops != 0 && (c.funcs[object] != nil || isTopLevel(object)):
 		c.errorf(name.Pos(), "%s loops over views, and would not be compiled; %s%s", name.Name, c.remedy(object), pl.keptAround(c.pkg, name.Pos()))
 	}
-}
-
-// lookUpFast returns what the name of a marked function would mean with the suffix.
-func (c *chooser) lookUpFast(name *ast.Ident, parent ast.Node) types.Object {
-	if selector, ok := parent.(*ast.SelectorExpr); ok && selector.Sel == name {
-		found, _, _ := types.LookupFieldOrMethod(c.info.TypeOf(selector.X), true, c.types, name.Name+suffix)
-		return found
-	}
-	return c.lookUp(name.Name+suffix, name.Pos())
 }
 
 // lookUp returns what a name means at a place in the package, or nil.

@@ -3,7 +3,7 @@
 //
 // It reads the folder and finds the marks (folder.go, marks.go), checks types (check.go),
 // chooses the nests (choose.go, from what views.go and indices.go find), notes what they
-// rest on (basis.go), and writes the file (write*.go, output.go).
+// rest on (basis.go, pins.go), and writes the file (write*.go, output.go).
 package gen
 
 import (

@@ -22,6 +22,16 @@ type indexing struct {
 	sweeps       bool      // they read at an index that depends on both its variable and theirs
 }
 
+// mayStayGo reports whether the loop is like a time loop. One whose inner loops only
+// read a row, from which it then stores an element, is not.
+func (x indexing) mayStayGo() bool {
+	reducesRows := x.sweeps && x.outerStore && !x.innerStores
+	return x.holdsLoops && !x.indexedStore.IsValid() && !reducesRows
+}
+
+// worthKeeping also rules out a loop that would start a nest for each short row.
+func (x indexing) worthKeeping() bool { return x.mayStayGo() && (x.longLoops || !x.sweeps) }
+
 // shortCount is the most turns for which a call of package loop costs more than the plain loop.
 const shortCount = 16
 

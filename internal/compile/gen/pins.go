@@ -13,6 +13,7 @@ import (
 // pins are statements that stop compiling when something changes that the embedded files cannot show.
 type pins struct {
 	names      *names
+	value      string // a name for a local variable
 	statements []string
 }
 
@@ -71,7 +72,7 @@ func (p *pins) constant(c *types.Const) fact {
 	case c.Type() == types.Typ[types.UntypedInt] && (!small || constant.BitLen(c.Val()) > 31): // int may not hold it
 		p.add("const _ uint = -((%s*0 + 1) / 2)", name)
 	case typ != "":
-		p.add("{ %[1]s := %[2]s; var _ *%[3]s = &%[1]s }", p.names.part, name, typ)
+		p.add("{ %[1]s := %[2]s; var _ *%[3]s = &%[1]s }", p.value, name, typ)
 	}
 	return fact{c.Pkg().Name() + "." + c.Name(), name + " == " + literal(c.Val())}
 }

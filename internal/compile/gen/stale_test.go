@@ -53,6 +53,7 @@ func TestStaleCodeDoesNotCompile(t *testing.T) {
 	require.NoError(t, Generate(m.dir))
 	m.write("new.go", `package main
 func (*model) weight() float64 { return 2 }
+func (*model) clear(*V) {}
 func (wrapper) shift(float64) float64 { return 2 }
 func max(a, b float64) float64 { return a }`)
 	m.edit("defs.go", "[2]float64", "[2]float32")
@@ -63,7 +64,7 @@ func max(a, b float64) float64 { return a }`)
 
 	out, err := m.tryGo("build", "-gcflags=-e", ".")
 	require.Error(t, err)
-	for _, cause := range []string{"{}.weight", "{}.shift", "call to max", "&table", "use g ", "as *int", "units.Real", "units.Point"} {
+	for _, cause := range []string{"{}.weight", "{}.shift", "{}.clear", "call to max", "&table", "use g ", "as *int", "units.Real", "units.Point"} {
 		assert.Contains(t, out, cause)
 	}
 	for line := range strings.Lines(out) {

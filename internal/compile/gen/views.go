@@ -43,43 +43,6 @@ func findViewUses(p *pkg) *viewUses {
 	return v
 }
 
-// functionCode returns what [pkg.code] holds.
-func (p *pkg) functionCode() map[types.Object][]ast.Node {
-	code := map[types.Object][]ast.Node{}
-	for object, fn := range p.funcs {
-		code[object] = []ast.Node{fn}
-	}
-	for _, f := range p.builtSyntax() {
-		for node := range ast.Preorder(f) {
-			p.eachAssignment(node, func(variable types.Object, value ast.Expr) {
-				if _, isFunc := variable.Type().Underlying().(*types.Signature); isFunc {
-					code[variable] = append(code[variable], value)
-				}
-			})
-		}
-	}
-	return code
-}
-
-// eachAssignment calls visit for each whole variable to which a node gives a value.
-func (p *pkg) eachAssignment(node ast.Node, visit func(variable types.Object, value ast.Expr)) {
-	var targets, values []ast.Expr
-	switch node := node.(type) {
-	case *ast.AssignStmt:
-		targets, values = node.Lhs, node.Rhs
-	case *ast.ValueSpec:
-		values = node.Values
-		for _, name := range node.Names {
-			targets = append(targets, name)
-		}
-	}
-	for i, target := range targets {
-		if name, ok := target.(*ast.Ident); ok && len(values) > 0 && p.info.ObjectOf(name) != nil {
-			visit(p.info.ObjectOf(name), values[min(i, len(values)-1)])
-		}
-	}
-}
-
 // of returns the use of a piece of code.
 func (v *viewUses) of(code ast.Node) (all use) {
 	ast.PreorderStack(code, nil, func(node ast.Node, around []ast.Node) bool {

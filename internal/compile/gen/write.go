@@ -38,7 +38,7 @@ type embedded struct {
 func newWriter(p *pkg) *writer {
 	n := newNames(p)
 	return &writer{
-		pkg: p, names: n, pins: &pins{names: n}, definitions: p.definitions(),
+		pkg: p, names: n, pins: &pins{names: n, value: n.fresh("value")}, definitions: p.definitions(),
 		loop: n.imported(loopPath), embedded: map[*file]embedded{},
 	}
 }
@@ -54,6 +54,9 @@ func (w *writer) function(pl *plan) {
 		b.addNest(n.loop)
 		nw := &nestWriter{writer: w, nest: n, fn: fn, plain: plain.clone(), basis: b}
 		fast.replace(n.statement(), nw.statement(w.program(fn, n, i+1)))
+	}
+	for _, s := range pl.selections {
+		b.addSelection(s.Recv(), s.Obj(), s.Index())
 	}
 	for _, k := range pl.kept {
 		fast.insert(k.loop.Pos(), "// This loop stays Go, because "+k.reason+".\n")

@@ -93,6 +93,15 @@ func generic(u *V) {
 }
 
 //strided:compile
+func (point) clear(u *V) { body(u) }
+
+//strided:compile
+func promoted(m *model, u *V) {
+	m.clear(u)
+	body(u)
+}
+
+//strided:compile
 func untouched(u *V) {
 	var m model
 	g := gain() * rounds

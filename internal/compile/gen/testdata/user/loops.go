@@ -184,6 +184,35 @@ func literal(u, v *V) (sum float64) {
 	return sum
 }
 
+//strided:compile
+func degenerate(u, v *V) (n float64) {
+	const debug = false
+	for i := range u.Extent(0) {
+		if debug {
+			fmt.Println(u.At(i, 0))
+		}
+	}
+	for i := range 0 {
+		u.Set(1, i, 0)
+	}
+	for i := range 1 {
+		u.Set(1, i, 0)
+	}
+	for range int(v.At(1, 1)) {
+		n++
+	}
+	switch w := any(v).(type) {
+	case *V:
+		values := []float64{1, 2}
+		for i, x := range values {
+			for j := range w.Extent(1) {
+				w.Set(x, i, j)
+			}
+		}
+	}
+	return n
+}
+
 // Grid has marked methods.
 type Grid struct {
 	*V
@@ -218,4 +247,9 @@ func square(seed int) *V {
 	return v
 }
 
-var duringInitialisation = stepFast(square(1), square(2), 1)
+type stepper struct{}
+
+func (stepper) run() float64 { return stepFast(square(1), square(2), 1) }
+
+// The interface hides from the compiler which variables must be initialised first.
+var duringInitialisation = interface{ run() float64 }(stepper{}).run()

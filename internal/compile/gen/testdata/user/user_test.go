@@ -2,7 +2,6 @@ package user
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +28,7 @@ var pairs = map[string][2]function{
 	"fields":          {fields, fieldsFast},
 	"literal":         {literal, literalFast},
 	"methods":         {methods, methodsFast},
+	"degenerate":      {degenerate, degenerateFast},
 	"clashes":         {clashes, clashesFast},
 	"foreign":         {foreign, foreignFast},
 }
@@ -41,9 +41,6 @@ func TestFastIsPlain(t *testing.T) {
 		before := kernel.Use(level)
 		for name, pair := range pairs {
 			for _, aliased := range []bool{false, true} {
-				if aliased && slices.Contains([]string{"sparseRows", "repeatedScatter"}, name) {
-					continue
-				}
 				var results [2]float64
 				var u, v [2]*V
 				for i, f := range pair {
