@@ -213,7 +213,7 @@ func (e *emitter) compute(in ir.Instr, args ...*ir.Instr) *ir.Instr {
 func (e *emitter) convert(in *ir.Instr) *ir.Instr {
 	x, numbers := in.Args[0], e.spans[in.Args[0].ID]
 	switch {
-	case x.Type.IsInt() && in.Type.IsInt() && numbers.within(held(in.Type)):
+	case x.Type.IsInt() && in.Type.IsInt() && numbers.within(held(in.Type)) && numbers.within(held(x.Type)):
 		if made := e.made[x.ID]; made != nil {
 			return made
 		}

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -206,6 +205,12 @@ func (c *trial) ending(run func() (results []uint64, panicked bool)) (e ending) 
 	return e
 }
 
+func requireSame(t require.TestingT, want, got ending) {
+	require.Equal(t, want.panicked, got.panicked, "panicked")
+	require.Equal(t, want.results, got.results, "results")
+	require.Equal(t, want.blocks, got.blocks, "memory")
+}
+
 func withOneNaN(block []byte, t ir.Type) []byte {
 	block = slices.Clone(block)
 	for at := 0; t.IsFloat() && at < len(block); at += t.Size() {
@@ -271,7 +276,7 @@ func TestKernelsDoWhatTheirNestsDo(t *testing.T) {
 			outcome := c.interpret(t, k, frame)
 			return frame[c.nest.Frame.Results:], outcome.Trapped
 		})
-		require.True(t, assert.ObjectsAreEqual(c.plainEnding(t), got))
+		requireSame(t, c.plainEnding(t), got)
 	})
 }
 
@@ -296,7 +301,7 @@ func TestKernelsRunAsMachineCode(t *testing.T) {
 				trapped, _, _ := code.Run(frame)
 				return frame[c.nest.Frame.Results:], trapped
 			})
-			require.True(t, assert.ObjectsAreEqual(c.plainEnding(t), got))
+			requireSame(t, c.plainEnding(t), got)
 		})
 	})
 }
