@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"runtime/debug"
 	"slices"
 )
 
@@ -32,6 +33,9 @@ func (s *scene) call(function any, rough []bool) (o outcome) {
 	defer func() {
 		if value := recover(); value != nil {
 			o.panic = fmt.Sprint(value)
+			if !panicKinds.MatchString(o.panic) {
+				o.panic += "\n" + string(debug.Stack())
+			}
 		}
 		for i, buffer := range s.buffers {
 			copy(buffer, before[i])
@@ -99,7 +103,7 @@ func comparePanics(got, want outcome, oneKind bool) error {
 	if got.panic == "" && want.panic == "" || gotKind != "" && wantKind != "" && (gotKind == wantKind || !oneKind) {
 		return nil
 	}
-	return fmt.Errorf("got panic %q, want %q", got.panic, want.panic)
+	return fmt.Errorf("got panic: %s\nwant panic: %s", got.panic, want.panic)
 }
 
 // compare returns the first difference between two calls that returned. Floats

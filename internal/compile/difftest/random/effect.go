@@ -112,7 +112,11 @@ func (w *writer) scatter() string {
 
 // approximate stores the result of a function whose last bits may differ, where nothing else depends on it.
 func (w *writer) approximate() string {
-	pattern := w.oneOf("math.Exp(X)", "math.Log(X)", "math.Sin(X)", "math.Cos(X)", "math.Tanh(X)", "math.Pow(X, min(max(X, -9), 9))", "math.Pow(X, 2)")
+	// On amd64, package math's Exp overflows early, and its Log and Pow are wrong for subnormal numbers.
+	pattern := w.oneOf(
+		"math.Exp(min(X, 709))", "math.Log(X + 1e-300)", "math.Sin(X)", "math.Cos(X)", "math.Tanh(X)",
+		"math.Pow(X+1e-300, min(max(X, -9), 9))", "math.Pow(X, 2)",
+	)
 	return w.write(w.newCell("float64", difftest.Rough), w.expand(pattern, "float64", 2))
 }
 
