@@ -96,10 +96,11 @@ func (c *checker) loop(old, lo, hi, entered *ir.Instr, body func()) {
 		c.become(old, index)
 		depth := c.Depth()
 		s := &scope{index: index, entered: entered, breaks: holds(old.Body, ir.Break)}
-		c.scopes = append(c.scopes, make([]*scope, depth+1-len(c.scopes))...)
+		outer := len(c.scopes)
+		c.scopes = append(c.scopes, make([]*scope, depth+1-outer)...)
 		c.scopes[depth] = s
 		body()
-		c.scopes = c.scopes[:depth]
+		c.scopes = c.scopes[:outer]
 		c.At(depth-1, func() { c.leave(s) })
 	})
 }

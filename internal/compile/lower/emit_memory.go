@@ -175,7 +175,7 @@ func (e *emitter) addTo(in *ir.Instr) {
 	switch {
 	case x.Lanes == 1 || p.even() && p.step != 0:
 		e.write(e.Do(ir.Add, e.read(x.Type, x.Lanes, p, e.lanes.mask), x), p, e.lanes.mask, 0)
-	case p.single() && e.knownBefore(in) && slices.Contains(e.vector.loop.Body, in):
+	case e.sameInEveryTurn(in) && slices.Contains(e.vector.loop.Body, in):
 		e.accumulate(e.accumulatorFor(&e.vector.sums, e.vector.depth, in, ir.Add, x), x)
 	default:
 		e.reach(ir.Instr{Op: ir.ScatterAdd, Lanes: x.Lanes}, ir.ScatterAdd, p, x, e.lanes.mask)

@@ -131,6 +131,15 @@ func (e *emitter) knownBefore(access *ir.Instr) bool {
 	return true
 }
 
+// sameInEveryTurn reports whether the indices of an access do not depend on the open loop at all, and so mean something after it.
+func (e *emitter) sameInEveryTurn(access *ir.Instr) bool {
+	moves := func(index *ir.Instr) bool {
+		times, _ := e.forms.of(index).split(e.vector.loop)
+		return times != 0
+	}
+	return e.knownBefore(access) && !slices.ContainsFunc(access.Indices(), moves)
+}
+
 // streamed reports whether a Store fills whole lines, as the lead does.
 func (e *emitter) streamed(in *ir.Instr) bool {
 	lead := e.vector.lead
