@@ -91,8 +91,8 @@ func (c *chooser) loop(pl *plan, n *nest) (kept bool) {
 		return pl.keep(n.loop, "its turns depend on each other")
 	case shown:
 		c.errorf(n.loop.Pos(), "cannot compile this loop: %s%s", c.explain(n.Program, conflict), c.whyNotGo(use))
-	// Turns that meet through data or by adding are compiled too, but only a loop over rows gains by that.
-	case use.worthKeeping() && (kind == depend.Carried || kind != depend.Free && !use.sweeps):
+	// Turns that meet through data or by adding are compiled too, but a time loop, whose inner loops store whole views, loses by that.
+	case use.worthKeeping() && (kind == depend.Carried || kind != depend.Free && !use.sweeps && use.innerStores):
 		return pl.keep(n.loop, "its turns may depend on each other")
 	default:
 		pl.nests = append(pl.nests, n)
