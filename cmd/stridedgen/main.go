@@ -16,6 +16,7 @@ import (
 	"os"
 
 	"github.com/strided/strided/internal/compile/gen"
+	_ "github.com/strided/strided/loop" // so that go get -tool and go mod vendor fetch all that generated code needs
 )
 
 const usage = `Usage: stridedgen [folder ...]

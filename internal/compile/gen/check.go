@@ -3,10 +3,8 @@ package gen
 import (
 	"errors"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -143,54 +141,4 @@ func within(path, parent string) bool { return strings.HasPrefix(path+"/", paren
 
 func isTopLevel(object types.Object) bool {
 	return object.Pkg() != nil && object.Parent() == object.Pkg().Scope()
-}
-
-// importer has the packages that the user's one imports, by path.
-type importer map[string]*packages.Package
-
-// loadImports asks the go command for compiled packages. Those that do not compile, and all
-// under NeedSyntax, are read from source, with stubs in place of their generated files.
-func (p *pkg) loadImports(files []*ast.File, mode packages.LoadMode) (importer, error) {
-	var paths []string
-	for _, f := range files {
-		for _, spec := range f.Imports {
-			paths = append(paths, importPath(spec))
-		}
-	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "C" })
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	loaded, err := packages.Load(&packages.Config{
-		Dir:  p.dir,
-		Fset: p.fset,
-		Mode: mode | packages.NeedName | packages.NeedImports | packages.NeedTypes | packages.NeedModule,
-		ParseFile: func(fset *token.FileSet, path string, text []byte) (*ast.File, error) {
-			if filepath.Base(path) == Output {
-				return parser.ParseFile(fset, path, text, parser.PackageClauseOnly)
-			}
-			return parseWithStubs(fset, path, text)
-		},
-	}, paths...)
-	imports := importer{}
-	for _, each := range loaded {
-		imports[each.PkgPath] = each
-		if each.Module != nil {
-			p.modules = append(p.modules, each.Module.Path)
-		}
-	}
-	return imports, err
-}
-
-func (imports importer) Import(path string) (*types.Package, error) {
-	found := imports[path]
-	if found == nil {
-		return nil, errors.New("the go command does not know it")
-	}
-	for _, err := range found.Errors {
-		if found.Name == "" || err.Kind != packages.ListError {
-			return nil, errors.New(strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "-: ")), " "))
-		}
-	}
-	return found.Types, nil
 }

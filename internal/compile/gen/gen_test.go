@@ -64,6 +64,7 @@ func (m module) edit(name, from, to string) {
 func (m module) tryGo(args ...string) (string, error) {
 	cmd := exec.CommandContext(m.Context(), "go", args...)
 	cmd.Dir = m.dir
+	cmd.Env = append(cmd.Environ(), "GOPROXY=off", "GOSUMDB=off")
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

@@ -68,8 +68,18 @@ func TestFolderWithoutAModule(t *testing.T) {
 	assert.ErrorContains(t, Generate(m.dir), "go.mod")
 }
 
+func TestMissingPackageIsNamed(t *testing.T) {
+	m := newModule(t, "")
+	m.write("a.go", "package p\nimport _ \""+rootPath+"/user/b\"\n"+fill)
+	m.write("b/b.go", "package b\nimport \"example.invalid/absent\"\nvar X = absent.X\n")
+	assert.ErrorContains(t, Generate(m.dir), "provides package example.invalid/absent; to add it: go get")
+}
+
 func TestGoGenerate(t *testing.T) {
 	m := newModule(t, "")
+	require.NoError(t, os.Remove(m.path("go.sum")))
+	m.mustGo("list", "-mod=mod", "-deps", "tool") // records only the sums that the tool needs, as go get -tool does
+
 	m.write("fill.go", "package main\n"+directive+fill)
 	m.write("main.go", "package main\n"+directive+`import "`+rootPath+`/user/solver"
 func main() { println(int(FillFast(4)), int(solver.FillFast(5))) }`)
