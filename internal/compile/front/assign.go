@@ -95,19 +95,16 @@ func (t *translator) logicalReduction(target place, left, right ast.Expr) bool {
 	}
 	op := arithmetic[chain.Op]
 	var rest *ir.Instr
-	var mayPanic bool
-	changes := t.changes(func() {
-		mayPanic = t.mayPanic(func() { rest = t.shortCircuit(op, operands[1:], t.condition) })
-	})
-	if changes || mayPanic {
-		err := t.errorf("whether the rest of this line is evaluated depends on what earlier turns made of %[1]s; "+
-			"write if !c { %[1]s = false } for %[1]s = %[1]s && c, and if c { %[1]s = true } for ||", flag.code.name)
-		if changes {
-			panic(err)
-		}
+	changes, mayPanic := t.effects(func() { rest = t.shortCircuit(op, operands[1:], t.condition) })
+	flag.put(t, scalar{t.b.Do(op, t.instr(flag.get(t), flag.of), rest)})
+	err := t.errorf("whether the rest of this line is evaluated depends on what earlier turns made of %[1]s; "+
+		"write if !c { %[1]s = false } for %[1]s = %[1]s && c, and if c { %[1]s = true } for ||", flag.code.name)
+	if changes {
+		panic(err)
+	}
+	if mayPanic {
 		t.unlessRepeatable = err
 	}
-	flag.put(t, scalar{t.b.Do(op, t.instr(flag.get(t), flag.of), rest)})
 	return true
 }
 

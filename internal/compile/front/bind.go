@@ -116,27 +116,34 @@ func (t *translator) probe(x *term) *term {
 	return t.intern(term{format: "_ = &%s"}, x)
 }
 
+// bindOperand binds a stand-in where the operand's guard says that the loop does not reach it.
 func (t *translator) bindOperand(s *script, o *operand) {
-	if o.Len > 0 { // must exist, whatever guards it
-		copied := (o.source.variable == nil || o.source.isLocal()) && sizes.Sizeof(o.source.of) <= maxCopiedBytes
-		if copied && !t.knows(isStored, o.source.code.key) {
-			s.add(nil, t.loopCall("SmallArray", o.code), nil)
-			return
-		}
-		s.add(nil, t.loopCall("Array", o.code), nil)
-		if o.watched {
-			s.add(nil, t.loopCall("Watch", o.code), nil)
-		}
+	g := t.guards[o.code]
+	if o.Len > 0 {
+		t.bindArray(s, o, g)
 		return
 	}
 	function := "View"
 	if o.Table {
 		function = "Table"
 	}
-	absent := t.loopCall(function+"[$byte]", t.intern(term{format: "nil"}))
-	s.add(t.guards[o.code], t.loopCall(function, o.code), absent)
+	s.add(g, t.loopCall(function, o.code), t.loopCall(function+"[$byte]", t.intern(term{format: "nil"})))
 	if o.watched {
-		s.add(t.guards[o.code], t.loopCall("Watch"+function, o.code), nil)
+		s.add(g, t.loopCall("Watch"+function, o.code), nil)
+	}
+}
+
+func (t *translator) bindArray(s *script, o *operand, g guard) {
+	size := sizes.Sizeof(o.source.of)
+	mayBeOnStack := o.source.variable == nil || o.source.isLocal()
+	if mayBeOnStack && size <= maxCopiedBytes && !t.knows(isStored, o.source.code.key) {
+		zeros := t.intern(term{format: "&[" + strconv.FormatInt(size, 10) + "]$byte{}"})
+		s.add(g, t.loopCall("SmallArray", o.code), t.loopCall("SmallArray", zeros))
+		return
+	}
+	s.add(nil, t.loopCall("Array", o.code), nil)
+	if o.watched {
+		s.add(nil, t.loopCall("Watch", o.code), nil)
 	}
 }
 

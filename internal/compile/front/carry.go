@@ -10,8 +10,8 @@ func (t *translator) noteCarried(c *cell) {
 	younger := t.loops[min(c.loops, len(t.loops)):]
 	t.preferUnrolled(younger)
 	for _, loop := range younger {
-		if c.birth > 0 && t.learn(isCarried, loop.key+c.key) {
-			t.carried[loop.key] = append(t.carried[loop.key], c.key)
+		if c.birth > 0 {
+			t.learnIn(loop.key, isCarried, c.key)
 		}
 	}
 }
@@ -39,8 +39,8 @@ func (t *translator) carry(loop *realLoop) (carried []carriedCell) {
 			continue
 		}
 		variable := t.b.Emit(ir.Instr{Op: ir.Var, Type: first.Type, Name: c.name}, t.refine(first.Instr))
-		if !t.knows(isNoFold, loop.key+key) {
-			c.fold = &fold{variable: variable, fail: func(site, bool) { t.learn(isNoFold, loop.key+key) }}
+		if !t.known[fact{isNoFold, key, loop.key}] {
+			c.fold = &fold{variable: variable, fail: func(site, bool) { t.learnIn(loop.key, isNoFold, key) }}
 		}
 		carried = append(carried, carriedCell{c, variable})
 	}

@@ -2,9 +2,15 @@ package front
 
 import (
 	"go/token"
-	"math"
 
 	"github.com/strided/strided/internal/compile/ir"
+)
+
+const (
+	// moderateLimit is the size of the largest index that a loop may start from.
+	moderateLimit = 1 << 60
+	// unreachable is too far from there for any loop to count to, and yet far from overflow.
+	unreachable = 2 * moderateLimit
 )
 
 // count is the three clauses of a for statement. The values have the type of the index.
@@ -31,49 +37,110 @@ func (t *translator) countTurns(h *header, c count) {
 	if !inclusive {
 		overshoot = b.Do(ir.Sub, stride, b.Int(1))
 	}
-	t.expect(t.staysInRange(c.bound, overshoot, rising), "the index of a loop could wrap around",
-		"the index of this loop could wrap around before it passes its bound; make it an int")
+	if c.bound.Type.Size() < 8 || c.bound.Type == ir.Uint64 && !rising {
+		t.expect(t.staysInRange(c.bound, overshoot, rising), "the index of a loop could wrap around",
+			"the index of this loop could wrap around before it passes its bound; make it an int")
+	}
 
-	if rising && stride.Is(1) && (c.first.Type != ir.Uint64 || c.first.IsConst() && first.Int() >= 0) {
-		h.lo, h.hi = first, b.Do(ir.Add, t.clampedInt64(c.bound), overshoot)
+	span, isFixed := fixedDistance(first, bound)
+	countsByItself := rising && stride.Is(1) && (!isFixed || first.IsConst())
+	switch {
+	case c.first.Type == ir.Uint64:
+		countsByItself = countsByItself && first.IsConst() && 0 <= first.Int() && first.Int() < moderateLimit
+		bound = t.clampedInt64(c.bound)
+	case c.first.Type == ir.Int64 && !isFixed && (inclusive || !countsByItself):
+		bound = t.moderate(bound)
+		if t.invariant(first) {
+			t.expectModerate(first)
+		}
+	}
+	if countsByItself {
+		h.lo, h.hi = first, b.Do(ir.Add, bound, overshoot)
 		return
 	}
-	from, to := c.first, c.bound
+
 	h.first, h.step = first, stride
+	from, to := c.first, c.bound
+	near, far := first, bound
 	if !rising {
-		from, to = to, from
-		first, bound = bound, first
 		h.step = b.Do(ir.Neg, stride)
+		from, to, near, far, span = to, from, far, near, -span
 	}
-	distance := b.Do(ir.Sub, bound, first)
-	if from.Type == ir.Uint64 {
+	distance := b.Do(ir.Sub, far, near)
+	switch {
+	case c.first.Type == ir.Uint64:
 		distance = b.Do(ir.Select, b.Do(ir.Le, from, to), t.clampedInt64(b.Do(ir.Sub, to, from)), b.Int(-1))
+	case isFixed:
+		distance = b.Int(span)
 	}
 	h.lo, h.hi = b.Int(0), b.Do(ir.Div, b.Do(ir.Add, distance, overshoot), stride)
 }
 
-// staysInRange returns whether an index can get some way past its bound without wrapping around.
-// That is taken for granted at the ends of the 64-bit types that no loop can reach by counting.
-func (t *translator) staysInRange(bound, overshoot *ir.Instr, rising bool) *ir.Instr {
-	b, typ := &t.b, bound.Type
-	least, most := int64(ir.Identity(ir.Max, typ)), int64(ir.Identity(ir.Min, typ))
-	switch {
-	case overshoot.Is(0):
-		return b.Bool(true)
-	case typ == ir.Int64 && bound.IsConst() && rising:
-		return b.Do(ir.Le, bound, b.Do(ir.Sub, b.Int(most), overshoot))
-	case typ == ir.Int64 || typ == ir.Uint64 && rising:
-		return b.Bool(true)
-	case rising:
-		return b.Do(ir.Le, t.clampedInt64(bound), b.Do(ir.Sub, b.Int(most), overshoot))
+// fixedDistance returns to - from, if both are one value plus small constants, as are i-1 and i+1.
+func fixedDistance(from, to *ir.Instr) (distance int64, isFixed bool) {
+	split := func(x *ir.Instr) (base *ir.Instr, offset int64) {
+		switch {
+		case x.IsConst():
+			return nil, x.Int()
+		case x.Op == ir.Add && x.Args[1].IsConst():
+			return x.Args[0], x.Args[1].Int()
+		}
+		return x, 0
 	}
-	return b.Do(ir.Le, b.Do(ir.Add, b.Int(least), overshoot), t.clampedInt64(bound))
+	fromBase, fromOffset := split(from)
+	toBase, toOffset := split(to)
+	areSmall := max(fromOffset, toOffset) < unreachable && min(fromOffset, toOffset) > -unreachable
+	return toOffset - fromOffset, fromBase == toBase && areSmall
+}
+
+// moderate returns an Int64 bound that can be added to, though it may be math.MaxInt for "no limit".
+// Arithmetic on indices is left as it is, for the analysis of dependences to read.
+func (t *translator) moderate(bound *ir.Instr) *ir.Instr {
+	switch {
+	case bound.IsConst() || !t.invariant(bound) && (bound.Op == ir.Load || bound.Op == ir.Get || bound.Op == ir.Select || bound.Op == ir.Pick):
+		return t.b.Do(ir.Max, t.b.Do(ir.Min, bound, t.b.Int(unreachable)), t.b.Int(-unreachable))
+	case t.invariant(bound):
+		t.expectModerate(bound)
+	}
+	return bound
+}
+
+func (t *translator) expectModerate(x *ir.Instr) {
+	b := &t.b
+	t.expect(b.Do(ir.And, b.Do(ir.Le, b.Int(-moderateLimit), x), b.Do(ir.Le, x, b.Int(moderateLimit))), "a bound of a loop is too large to count to",
+		"this loop starts so near the end of its type that its turns cannot be counted; count from 0, and add the start in the body")
+}
+
+// staysInRange returns whether an index can get some way past its bound without wrapping around.
+func (t *translator) staysInRange(bound, overshoot *ir.Instr, rising bool) *ir.Instr {
+	b := &t.b
+	if overshoot.Is(0) {
+		return b.Bool(true)
+	}
+	furthest := t.furthest(t.clampedInt64(bound), rising)
+	if rising {
+		return b.Do(ir.Le, b.Do(ir.Add, furthest, overshoot), b.Int(int64(ir.Identity(ir.Min, bound.Type))))
+	}
+	return b.Do(ir.Le, b.Int(int64(ir.Identity(ir.Max, bound.Type))), b.Do(ir.Sub, furthest, overshoot))
+}
+
+// furthest returns the greatest or the least value of a loop's index, and anything else as it is.
+func (t *translator) furthest(x *ir.Instr, greatest bool) *ir.Instr {
+	switch {
+	case x.Op == ir.For && greatest:
+		return t.b.Do(ir.Sub, t.furthest(x.Args[1], true), t.b.Int(1))
+	case x.Op == ir.For:
+		return t.furthest(x.Args[0], false)
+	case x.Op == ir.Add && x.Args[1].IsConst() && !t.invariant(x):
+		return t.b.Do(ir.Add, t.furthest(x.Args[0], greatest), x.Args[1])
+	}
+	return x
 }
 
 // clampedInt64 converts a count. One that is too large for any loop to reach stays so.
 func (t *translator) clampedInt64(x *ir.Instr) *ir.Instr {
 	if x.Type == ir.Uint64 && t.widened[x] == nil {
-		x = t.b.Do(ir.Min, x, t.b.IntLike(x, math.MaxInt64/2))
+		x = t.b.Do(ir.Min, x, t.b.IntLike(x, unreachable))
 	}
 	return t.convert(ir.Int64, x)
 }
@@ -84,58 +151,4 @@ func (t *translator) expect(condition *ir.Instr, atRunTime, refusal string) {
 		t.refuse("%s", refusal)
 	}
 	t.assume(condition, atRunTime)
-}
-
-// reading is a read of a cell or of an operand.
-type reading struct {
-	writes  *int // counts the writes to what was read
-	seen    int  // that count at the time
-	operand *operand
-}
-
-func (r reading) isStale() bool { return *r.writes != r.seen }
-
-func (t *translator) noteRead(r reading) {
-	r.seen = *r.writes
-	t.frame.pending = append(t.frame.pending, r)
-	if t.trail != nil {
-		*t.trail = append(*t.trail, r)
-	}
-}
-
-// steady evaluates once what Go evaluates at every turn, and leaves it to checkBound whether that was right.
-func (t *translator) steady(h *header, evaluate func()) {
-	around := t.trail
-	t.trail = &h.reads
-	if t.changes(evaluate) {
-		t.refuseAt(h.bound, "evaluating the bound or the step of this loop changes something; do that before the loop, and keep the bound in a variable")
-	}
-	t.trail = around
-	if around != nil {
-		*around = append(*around, h.reads...)
-	}
-	for i := range h.reads {
-		h.reads[i].seen = *h.reads[i].writes // an inlined function may have assigned to its own variables
-	}
-}
-
-// checkBound refuses a loop whose body may have changed its bound or its step.
-func (t *translator) checkBound(h *header, stores bool) {
-	for _, r := range h.reads {
-		switch {
-		case r.operand == nil && r.isStale():
-			t.refuseAt(h.bound, "the body of this loop changes its bound or its step, so its turns cannot be counted beforehand; "+
-				"loop to a bound that stays, and leave early with break")
-		case r.operand == nil || !stores:
-		case t.knows(isStored, r.operand.source.code.key):
-			t.b.Pos = int(h.bound.Pos())
-			t.refuseChangingBound(r.operand.Name)
-		default:
-			r.operand.watched = true
-		}
-	}
-}
-
-func (t *translator) refuseChangingBound(source string) {
-	t.refuse("the bound of this loop is read at every turn from %s, which the loops write; read it into a variable first", source)
 }

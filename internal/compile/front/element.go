@@ -2,7 +2,6 @@ package front
 
 import (
 	"go/types"
-	"slices"
 
 	"github.com/strided/strided/internal/compile/ir"
 )
@@ -19,7 +18,10 @@ type operand struct {
 
 func (t *translator) operand(source *outer, shape ir.Operand) *operand {
 	code := source.code
-	if !source.entries {
+	switch {
+	case shape.Len > 0 && source.indirect: // a program takes for granted that an array exists
+		code = t.intern(term{format: "&*%s"}, code)
+	case !source.entries:
 		code = source.address(t)
 	}
 	t.demand(code)
@@ -93,6 +95,9 @@ func (e *element) put(t *translator, v value) {
 func (e *element) add(t *translator, x *ir.Instr) { e.write(t, ir.AddTo, x) }
 
 func (e *element) write(t *translator, op ir.Op, x *ir.Instr) {
+	if e.operand.Table && e.operand.source.isLocal() { // with constant indices, its entries may be reductions
+		t.preferUnrolled(t.loops)
+	}
 	e.operand.source.noteStored(t)
 	*e.writes()++
 	t.stores++
@@ -127,50 +132,4 @@ func (r *row) entry(t *translator, index *ir.Instr) place {
 		shape.Len = int(sizes.Sizeof(r.source.of) / max(sizes.Sizeof(elem), 1))
 	}
 	return t.element(t.operand(r.source, shape), elem, index)
-}
-
-// check panics unless an Int64 is the index of one of count entries.
-func (t *translator) check(index *ir.Instr, count int) {
-	limit := t.b.Int(int64(count))
-	switch {
-	case index.IsConst() && index.Bits < uint64(count):
-	case len(t.loops) == 0:
-		t.assume(t.b.Do(ir.And, t.b.Do(ir.Le, t.b.Int(0), index), t.b.Do(ir.Lt, index, limit)), "an index is out of range")
-	default:
-		t.fallible = append(t.fallible, t.b.Emit(ir.Instr{Op: ir.Check}, index, limit))
-	}
-}
-
-// require panics unless a condition holds.
-func (t *translator) require(condition *ir.Instr, fault ir.Fault) {
-	condition = t.refine(condition)
-	switch {
-	case condition.Is(1):
-	case len(t.loops) == 0:
-		t.assume(condition, "the loop's header panics")
-	default:
-		t.fallible = append(t.fallible, t.b.Emit(ir.Instr{Op: ir.Require, Attr: ir.Attr{Fault: fault}}, condition))
-	}
-}
-
-// mayPanic calls do, and reports whether that made an instruction that may panic where none before it would have.
-func (t *translator) mayPanic(do func()) bool {
-	count := len(t.fallible)
-	do()
-	return slices.ContainsFunc(t.fallible[count:], func(in *ir.Instr) bool {
-		return !slices.ContainsFunc(t.fallible[:count], func(earlier *ir.Instr) bool {
-			return sameElement(in, earlier) && t.b.Reaches(earlier)
-		})
-	})
-}
-
-func sameElement(a, b *ir.Instr) bool {
-	return a.Op.Accesses() && b.Op.Accesses() && a.N == b.N && slices.Equal(a.Indices(), b.Indices())
-}
-
-// checkInsideNest refuses an effect in the header of the outermost loop.
-func (t *translator) checkInsideNest() {
-	if len(t.loops) == 0 {
-		t.refuse("the header of the outermost loop runs a loop or changes something; do that before the loop, and keep the bound in a variable")
-	}
 }

@@ -133,11 +133,7 @@ func (t *translator) settleParams(p *ir.Program) (params []*term) {
 	for _, in := range formulas {
 		in.Op, in.Args = ir.Param, nil
 	}
-	for count := 0; count != len(p.Body); {
-		count = len(p.Body)
-		used := usedValues(p)
-		p.Body = slices.DeleteFunc(p.Body, func(in *ir.Instr) bool { return in.Op.Pure() && !used[in] })
-	}
+	p.Body = withoutDeadCode(p.Body, map[*ir.Instr]bool{})
 	p.Params = nil
 	for _, in := range p.Body {
 		if in.Op != ir.Param {
@@ -151,6 +147,22 @@ func (t *translator) settleParams(p *ir.Program) (params []*term) {
 		in.N = slices.Index(params, x)
 	}
 	return params
+}
+
+// withoutDeadCode drops the arithmetic that nothing uses. used has what later code needs.
+func withoutDeadCode(body []*ir.Instr, used map[*ir.Instr]bool) (kept []*ir.Instr) {
+	for _, in := range slices.Backward(body) {
+		if in.Op.Pure() && !used[in] {
+			continue
+		}
+		in.Body = withoutDeadCode(in.Body, used)
+		kept = append(kept, in)
+		for _, arg := range in.Args {
+			used[arg] = true
+		}
+	}
+	slices.Reverse(kept)
+	return kept
 }
 
 // computable reports whether Go code can compute a value before the loop, without a panic that a condition in the loop would prevent.

@@ -49,9 +49,13 @@ func (f *fold) put(t *translator, x *ir.Instr) {
 		return
 	}
 	for _, step := range steps {
-		f.with, f.fresh = with, nil
-		t.b.Emit(ir.Instr{Op: ir.Fold, Attr: ir.Attr{With: with}}, f.variable, step)
+		f.emit(t, with, step)
 	}
+}
+
+func (f *fold) emit(t *translator, with ir.Op, x *ir.Instr) {
+	f.with, f.fresh = with, nil
+	t.b.Emit(ir.Instr{Op: ir.Fold, Attr: ir.Attr{With: with}}, f.variable, x)
 }
 
 // match returns the values that, folded into the variable in order, make it x.

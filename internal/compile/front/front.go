@@ -100,10 +100,7 @@ func NewPackage(fset *token.FileSet, files []*ast.File, pkg *types.Package, info
 
 // Translate translates a for statement in the body of a function, with its label if it has one. Its error is an [*Error].
 func (p *Package) Translate(function *ast.FuncDecl, loop ast.Stmt, names Names) (*Nest, error) {
-	j := &job{
-		Package: p, function: function, loop: loop, names: names,
-		terms: map[string]*term{}, facts: map[fact]bool{}, carried: map[string][]string{},
-	}
+	j := &job{Package: p, function: function, loop: loop, names: names, terms: map[string]*term{}, facts: newFacts()}
 	j.takeSurvey()
 	return j.translate()
 }

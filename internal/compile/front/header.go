@@ -46,7 +46,7 @@ func (h *header) start(t *translator, wide *ir.Instr) {
 		wide = t.b.Do(ir.Add, h.first, t.b.Do(ir.Mul, wide, h.step))
 	}
 	index := t.b.Convert(scalarType(h.indexType), wide)
-	if !index.IsConst() {
+	if !index.IsConst() && (index.Type != ir.Uint64 || h.step == nil) {
 		t.widened[index] = wide
 	}
 	if _, isRange := h.loop.(*ast.RangeStmt); !isRange {
@@ -86,7 +86,7 @@ func (t *translator) forHeader(s *ast.ForStmt) *header {
 			h.index, h.name, h.indexType = left, index.Name(), t.typeOf(left)
 		}
 	}
-	comparison, position := t.findBound(h, s.Cond, index)
+	comparison := t.findBound(h, s.Cond, index)
 	if len(t.loops) == 0 && (len(h.while) > 0 || len(init.Lhs) > 1) && t.frame.caller == nil {
 		t.refuse("the outermost loop may have one variable and one bound only, since its turns may run in any order; " +
 			"declare other variables before it, and test other conditions in its body, with continue")
@@ -98,7 +98,7 @@ func (t *translator) forHeader(s *ast.ForStmt) *header {
 	counter.value = unusable("the bound or the step of this loop depends on its own index; " + countedLoop)
 	t.steady(h, func() {
 		mayPanic := t.mayPanic(func() { c.bound = t.condition(h.bound) })
-		if mayPanic && position > 0 {
+		if mayPanic && len(h.while) > 0 && h.while[0].Pos() < h.bound.Pos() {
 			t.refuseAt(h.bound, "this bound may panic, and is evaluated only if the condition before it holds; put the bound first")
 		}
 		c.step = t.b.IntLike(c.first, 1)
@@ -107,7 +107,6 @@ func (t *translator) forHeader(s *ast.ForStmt) *header {
 		}
 	})
 	t.countTurns(h, c)
-	t.checkEarlyConditions(h.while[:position])
 	return h
 }
 
@@ -138,17 +137,16 @@ func (t *translator) variableOf(e ast.Expr) *types.Var {
 
 var mirrored = map[token.Token]token.Token{token.LSS: token.GTR, token.LEQ: token.GEQ, token.GTR: token.LSS, token.GEQ: token.LEQ}
 
-// findBound splits a condition into the bound and the rest. It returns how the index
-// is compared with the bound, and how many of the other conditions come before that.
-func (t *translator) findBound(h *header, condition ast.Expr, index *types.Var) (comparison token.Token, position int) {
-	for n, e := range chained(condition, token.LAND) {
+// findBound splits a condition into the bound and the rest. It returns how the index is compared with the bound.
+func (t *translator) findBound(h *header, condition ast.Expr, index *types.Var) (comparison token.Token) {
+	for _, e := range chained(condition, token.LAND) {
 		compare, ok := e.(*ast.BinaryExpr)
 		ok = ok && h.bound == nil && mirrored[compare.Op] != token.ILLEGAL
 		switch {
 		case ok && t.variableOf(compare.X) == index:
-			h.bound, comparison, position = compare.Y, compare.Op, n
+			h.bound, comparison = compare.Y, compare.Op
 		case ok && t.variableOf(compare.Y) == index:
-			h.bound, comparison, position = compare.X, mirrored[compare.Op], n
+			h.bound, comparison = compare.X, mirrored[compare.Op]
 		default:
 			h.while = append(h.while, e)
 		}
@@ -156,96 +154,17 @@ func (t *translator) findBound(h *header, condition ast.Expr, index *types.Var) 
 	if h.bound == nil {
 		t.refuse("the condition of this loop does not compare %s itself with a bound, so its turns cannot be counted beforehand; "+countedLoop, index.Name())
 	}
-	return comparison, position
+	return comparison
 }
 
-// checkEarlyConditions makes sure that it does no harm to leave out the last evaluation of the conditions before the bound.
-func (t *translator) checkEarlyConditions(conditions []ast.Expr) {
-	for _, e := range conditions {
-		ast.Inspect(e, func(node ast.Node) bool {
-			_, isCall := node.(*ast.CallExpr)
-			_, isIndex := node.(*ast.IndexExpr)
-			binary, isBinary := node.(*ast.BinaryExpr)
-			divides := isBinary && (binary.Op == token.QUO || binary.Op == token.REM) && scalarType(t.typeOf(binary)).IsInt()
-			if isCall && !t.isHarmless(node.(*ast.CallExpr)) || isIndex || divides {
-				t.refuseAt(e, "this condition comes before the bound, so it would be evaluated for an index past the end; put the bound first")
-			}
-			return true
-		})
-	}
-}
-
-// isHarmless reports whether a call is a conversion, or of a built-in or of package math.
-func (t *translator) isHarmless(call *ast.CallExpr) bool {
-	if selector, ok := call.Fun.(*ast.SelectorExpr); ok && t.info.Uses[selector.Sel] != nil {
-		return pathOf(t.info.Uses[selector.Sel]) == "math"
-	}
-	return t.info.Types[call.Fun].IsType() || t.info.Types[call.Fun].IsBuiltin()
-}
-
-func (t *translator) rangeHeader(s *ast.RangeStmt) *header {
-	h := &header{loop: s, body: s.Body, lo: t.b.Int(0), index: unlessBlank(s.Key), item: unlessBlank(s.Value), indexType: types.Typ[types.Int]}
-	if name, ok := h.index.(*ast.Ident); ok {
-		h.name = name.Name
-	}
-	if s.Tok == token.ASSIGN && len(t.loops) == 0 && t.frame.caller == nil {
-		t.refuse("the outermost loop assigns to variables that outlive it; declare new ones with :=")
-	}
-	t.once(func() {
-		leave := t.visit(s.X)
-		t.evaluateRange(h, s.X)
-		leave()
+// goesOn evaluates the conditions other than the bound. Go evaluates
+// those before the bound once more, for the index past the end, so they must do nothing else.
+func (h *header) goesOn(t *translator) *ir.Instr {
+	return t.shortCircuit(ir.And, h.while, func(e ast.Expr) (holds *ir.Instr) {
+		changes, mayPanic := t.effects(func() { holds = t.condition(e) })
+		if e.Pos() < h.bound.Pos() && (changes || mayPanic) {
+			t.refuseAt(e, "this condition comes before the bound, so it would be evaluated for an index past the end; put the bound first")
+		}
+		return holds
 	})
-	return h
-}
-
-func unlessBlank(e ast.Expr) ast.Expr {
-	if name, ok := e.(*ast.Ident); ok && name.Name == "_" {
-		return nil
-	}
-	return e
-}
-
-func (t *translator) evaluateRange(h *header, e ast.Expr) {
-	typ := t.typeOf(e)
-	switch {
-	case scalarType(typ).IsInt():
-		h.indexType, h.hi = typ, t.clampedInt64(t.scalar(e))
-	case is[*types.Array](typ):
-		h.hi = t.b.Int(int64(partsIn(typ)))
-		if h.item == nil && !hasCall(e) { // Go does not evaluate it
-			return
-		}
-		array := t.place(e)
-		if o, ok := array.(*outer); ok {
-			h.itemsCode = o.content(t)
-		}
-		if h.item != nil {
-			h.items = t.temporary(h.loop, typ, t.load(array))
-		}
-	case is[*types.Slice](typ) || is[*types.Pointer](typ):
-		v := t.expression(e)
-		h.hi = t.length(v, typ)
-		if h.item == nil || h.hi.Is(0) && v == nilLiteral {
-			h.item = nil
-			return
-		}
-		h.items = t.follow(v, typ)
-		if o, ok := h.items.(*outer); ok && o.entries {
-			h.itemsCode = o.code
-		} else if ok {
-			h.itemsCode = o.address(t)
-		}
-	default:
-		t.refuse("a range over a %s does not compile; count indices, as in for i := range v.Extent(0), and read with At", t.typeName(typ))
-	}
-}
-
-func hasCall(e ast.Expr) bool {
-	for node := range ast.Preorder(e) {
-		if _, ok := node.(*ast.CallExpr); ok {
-			return true
-		}
-	}
-	return false
 }

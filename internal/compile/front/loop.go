@@ -16,12 +16,17 @@ type nesting struct {
 	only      ast.Stmt                // the statement of the innermost loop, if that has just one
 	widened   map[*ir.Instr]*ir.Instr // for the index of a loop, the same as an Int64
 
-	readsOnce bool       // the outermost loop's first value or range is being evaluated
-	trail     *[]reading // collects what a bound reads
-	stores    int        // to operands, so far
-	fallible  []*ir.Instr
+	readsOnce bool                       // the outermost loop's first value or range is being evaluated
+	trail     *[]reading                 // collects what a bound reads
+	stores    int                        // to operands, so far
+	fallible  []*ir.Instr                // all that may panic, so far
+	tested    map[[2]*ir.Instr]*ir.Instr // the latest Check or Require with these arguments
 	// unlessRepeatable is the error if the plain loop cannot take over from a program that has panicked.
 	unlessRepeatable *Error
+}
+
+func newNesting() nesting {
+	return nesting{widened: map[*ir.Instr]*ir.Instr{}, tested: map[[2]*ir.Instr]*ir.Instr{}}
 }
 
 // realLoop is a loop that becomes a For.
@@ -101,8 +106,8 @@ func (t *translator) roll(h *header, label string, loop *realLoop) {
 				t.turn(h, index, end)
 			})
 			t.endTurn(carried)
-			if len(t.loops) == 1 && t.knows(isIdle, "") { // a nest must have a loop
-				t.b.Emit(ir.Instr{Op: ir.Require, Attr: ir.Attr{Fault: ir.DivideByZero}}, t.b.Bool(true))
+			if len(t.loops) == 1 {
+				t.completeNest()
 			}
 			t.loops = t.loops[:len(t.loops)-1]
 		})
@@ -110,6 +115,22 @@ func (t *translator) roll(h *header, label string, loop *realLoop) {
 	t.endLoop(carried)
 	for _, escape := range loop.escapes {
 		t.branch(escape.taken.value.(scalar).Instr, func() { t.jump(escape.to) }, nil)
+	}
+}
+
+// completeNest makes sure that the nest has a loop, and each of its results a Fold, though all else may have been simplified away.
+func (t *translator) completeNest() {
+	if t.knows(isIdle, "") {
+		t.b.Emit(ir.Instr{Op: ir.Require, Attr: ir.Attr{Fault: ir.DivideByZero}}, t.b.Bool(true))
+	}
+	for _, r := range t.results {
+		if typ := r.fold.variable.Type; r.fold.with == ir.Invalid {
+			with := ir.Or
+			if typ.IsFloat() {
+				with = ir.Max
+			}
+			r.fold.emit(t, with, t.b.Const(typ, 1, ir.Identity(with, typ)))
+		}
 	}
 }
 
@@ -123,7 +144,7 @@ func (t *translator) turn(h *header, index *ir.Instr, end *exit) {
 		t.only, _ = unlabel(h.body.List[0])
 	}
 	if len(h.while) > 0 {
-		t.branch(t.shortCircuit(ir.And, h.while, t.condition), nil, func() { t.jump(end) })
+		t.branch(h.goesOn(t), nil, func() { t.jump(end) })
 	}
 	t.block(h.body.List)
 	t.only = only

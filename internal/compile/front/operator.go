@@ -80,10 +80,12 @@ func (t *translator) shiftCount(count *ir.Instr, typ ir.Type) *ir.Instr {
 	return b.Convert(typ, count)
 }
 
+var untypedNil types.Type = types.Typ[types.UntypedNil]
+
 // equal compares values of two types, which differ only if one is an interface or nil.
 func (t *translator) equal(x, y value, xType, yType types.Type) *ir.Instr {
 	switch {
-	case types.IsInterface(xType) != types.IsInterface(yType) && x != nilLiteral && y != nilLiteral:
+	case types.IsInterface(xType) != types.IsInterface(yType) && xType != untypedNil && yType != untypedNil:
 		t.refuse("a compiled loop cannot compare an interface with another type; compare them before the loop, and keep the outcome in a bool")
 	case scalarType(xType) != ir.Void:
 		return t.b.Do(ir.Eq, t.instr(x, xType), t.instr(y, yType))

@@ -32,8 +32,8 @@ func (t *translator) outerVariable(v *types.Var) *outer {
 // checkVisible refuses an object whose name means something else at the loop.
 func (t *translator) checkVisible(object types.Object) {
 	_, found := t.types.Scope().Innermost(t.loop.Pos()).LookupParent(object.Name(), t.loop.Pos())
-	if found != object && found != nil {
-		t.refuse("the loop needs %s, but another %[1]s, declared on line %[2]d, hides it where the loop starts; rename that one",
+	if found != object {
+		t.refuse("the loop needs %[1]s, but another %[1]s, declared on line %[2]d, hides it where the loop starts; rename that one",
 			object.Name(), t.fset.Position(found.Pos()).Line)
 	}
 }

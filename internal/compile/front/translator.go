@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"maps"
 
 	"github.com/strided/strided/internal/compile/ir"
 )
@@ -36,35 +35,13 @@ type job struct {
 	survey   survey
 	terms    map[string]*term
 
-	facts   map[fact]bool
-	carried map[string][]string // by the key of a loop, those of the older cells that it assigns
+	facts
 }
-
-// fact is something that a pass has found out about one of its subjects.
-type fact struct {
-	kind factKind
-	key  string // of a cell, a loop or a term
-}
-
-type factKind int
-
-const (
-	isCarried  factKind = iota // a loop assigns a cell that is older
-	isNoFold                   // and does more with it than reduce into it
-	isModified                 // a local copy of an outer array is assigned to
-	isChanged                  // the nest writes to some part of this outer memory
-	isReduced                  // an outer scalar is a reduction
-	isTable                    // the entries of an outer array cannot be reductions
-	isStored                   // a table or a view is written
-	isUnrolled                 // a short loop is better unrolled
-	isRolled                   // a short loop is too large to unroll
-	isIdle                     // the nest has no effect
-)
 
 // translator is one pass.
 type translator struct {
 	*job
-	learnt map[fact]bool
+	learnt []fact     // in this pass
 	b      ir.Builder // its Pos is where the pass is
 	nodes  int        // visited so far
 
@@ -79,13 +56,12 @@ type translator struct {
 
 func (j *job) translate() (*Nest, error) {
 	for {
-		t := &translator{job: j, learnt: map[fact]bool{}, frame: newFrame(nil), locals: newLocals(), arguments: newArguments()}
-		t.widened = map[*ir.Instr]*ir.Instr{}
+		t := &translator{job: j, frame: newFrame(nil), nesting: newNesting(), locals: newLocals(), arguments: newArguments()}
 		nest, err := t.pass()
 		if len(t.learnt) == 0 {
 			return nest, err
 		}
-		maps.Copy(j.facts, t.learnt)
+		j.remember(t.learnt)
 	}
 }
 
@@ -103,19 +79,6 @@ func (t *translator) pass() (nest *Nest, err error) {
 	t.statement(t.loop)
 	t.b.Pos = int(t.loop.Pos())
 	return t.finish(), nil
-}
-
-// knows reports whether an earlier pass has found a fact.
-func (t *translator) knows(kind factKind, key string) bool { return t.facts[fact{kind, key}] }
-
-// learn notes a fact, and reports whether it is new. If so, what this pass goes on to make is thrown away.
-func (t *translator) learn(kind factKind, key string) bool {
-	f := fact{kind, key}
-	if t.facts[f] || t.learnt[f] {
-		return false
-	}
-	t.learnt[f] = true
-	return true
 }
 
 // key returns a name for this visit to a node, which is the same in every pass.
@@ -170,7 +133,9 @@ func (t *translator) errorAt(at site, format string, args ...any) *Error {
 
 // refuse ends the pass. If short loops were left rolled, another pass tries with constants for their indices.
 func (t *translator) refuse(format string, args ...any) {
-	t.preferUnrolled(t.loops)
+	if len(t.learnt) == 0 {
+		t.preferUnrolled(t.loops)
+	}
 	panic(t.errorf(format, args...))
 }
 

@@ -133,7 +133,7 @@ func (t *translator) merge(condition *ir.Instr, yes, no value) value {
 	case no == nil || same(yes, no):
 		return yes
 	case xIsScalar && yIsScalar:
-		return scalar{t.choose(condition, x.Instr, y.Instr)}
+		return scalar{t.choose(condition, t.refine(x.Instr), t.refine(y.Instr))}
 	}
 	return unusable("this view, slice, pointer or function was chosen by a condition inside the loop; " +
 		"choose it before the loop, or use each one in its own branch of the if")

@@ -64,7 +64,7 @@ func (t *translator) view(v value) *outer {
 	p := t.follow(v, types.Typ[types.UnsafePointer])
 	held := p.get(t)
 	view, ok := held.(*outer)
-	if !ok {
+	if !ok || !isView(view.of) {
 		t.reject(held, p.typ())
 	}
 	return view
