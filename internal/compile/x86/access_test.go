@@ -17,9 +17,9 @@ import (
 )
 
 // guarded returns memory between pages that fault.
-func guarded(t *testing.T, bytes int) []byte {
+func guarded(t *testing.T) []byte {
 	page := os.Getpagesize()
-	bytes = (bytes + page - 1) / page * page
+	bytes := (memoryBytes + page - 1) / page * page
 	all, err := unix.Mmap(-1, 0, bytes+2*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, unix.Munmap(all)) })
@@ -117,11 +117,12 @@ func trials(r *rand.Rand, t ir.Type, lanes int) (all []trial) {
 		}
 		c := trial{Instr: ir.Instr{Op: op, Type: t, Lanes: lanes, Attr: attr}, index: index}
 		all = append(all, c)
-		if lanes > 1 {
-			c.mask = pick(r, integers[:4]...)
-			all = append(all, c)
+		if lanes == 1 {
+			return
 		}
-		if lanes > 1 && step == t.Size() {
+		c.mask = pick(r, integers[:4]...)
+		all = append(all, c)
+		if step == t.Size() {
 			c.Hint = ir.Prefix
 			all = append(all, c)
 		}
@@ -134,7 +135,7 @@ func trials(r *rand.Rand, t ir.Type, lanes int) (all []trial) {
 	add(ir.Write, t.Size()+3, ir.Void)
 	for _, index := range []ir.Type{ir.Int32, ir.Int64} {
 		for _, op := range []ir.Op{ir.Gather, ir.Scatter, ir.ScatterAdd} {
-			if lanes > 1 && (t != ir.Bool || op != ir.ScatterAdd) {
+			if t != ir.Bool || op != ir.ScatterAdd {
 				add(op, 0, index)
 			}
 		}
@@ -152,7 +153,7 @@ func scramble(r *rand.Rand, memory []byte, t ir.Type) {
 func TestAccessesTouchTheirLanesOnly(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, level kernel.Level) {
 		r := rand.New(rand.NewPCG(3, 3))
-		memory := guarded(t, memoryBytes)
+		memory := guarded(t)
 		start := make([]byte, len(memory))
 		for _, of := range []ir.Type{ir.Bool, ir.Uint8, ir.Int16, ir.Int32, ir.Uint64, ir.Float32, ir.Float64} {
 			scramble(r, start, of)
@@ -173,7 +174,7 @@ func TestAccessesTouchTheirLanesOnly(t *testing.T) {
 func TestStepsOfMoreThan32Bits(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, level kernel.Level) {
 		r := rand.New(rand.NewPCG(4, 4))
-		memory := guarded(t, memoryBytes)
+		memory := guarded(t)
 		for _, of := range integers[:4] {
 			for _, op := range []ir.Op{ir.Read, ir.Write} {
 				// One lane takes part at a time, since the others are far from any memory.
@@ -190,10 +191,25 @@ func TestStepsOfMoreThan32Bits(t *testing.T) {
 	})
 }
 
+func TestStreamedWrites(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, level kernel.Level) {
+		r := rand.New(rand.NewPCG(7, 7))
+		memory := guarded(t)
+		for _, of := range []ir.Type{ir.Uint8, ir.Float64} {
+			for _, lanes := range laneCounts {
+				c := trial{Instr: ir.Instr{Op: ir.Write, Type: of, Lanes: lanes, Attr: ir.Attr{Scale: 1, Step: of.Size(), Hint: ir.Stream}}}
+				p := c.kernel()
+				scramble(r, memory, of)
+				c.run(t, r, p, compile(t, p, level), memory)
+			}
+		}
+	})
+}
+
 func TestWritesThatFillEachOthersGaps(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, level kernel.Level) {
 		r := rand.New(rand.NewPCG(5, 5))
-		memory := guarded(t, memoryBytes)
+		memory := guarded(t)
 		for _, of := range []ir.Type{ir.Uint8, ir.Int16, ir.Float32, ir.Int64} {
 			for _, lanes := range laneCounts[1:] {
 				for fields := 2; fields <= maxStride; fields++ {

@@ -87,12 +87,15 @@ func (o operation) fill(r *rand.Rand, memory []byte) {
 		values := specials(t)
 		pairs := len(values) * len(values)
 		for i := range samples {
-			bits := values[i/period%len(values)]
-			if i >= samples-128 {
+			var bits uint64
+			switch {
+			case i < pairs:
+				bits = values[i/period%len(values)]
+			case i >= samples-128:
 				bits = drawBits(r, t, 64)
-			} else if i >= samples-256 && t.IsInt() {
+			case i >= samples-256 && t.IsInt():
 				bits = r.Uint64N(40) + 20*uint64(n)
-			} else if i >= pairs {
+			default:
 				bits = drawBits(r, t, 51)
 			}
 			put(memory[n*columnBytes:], t, i, bits)

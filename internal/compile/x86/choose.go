@@ -17,8 +17,8 @@ func (s *selector) selectBy(condition *ir.Instr, yes, no value) value {
 		yes = s.load(yes)
 		return s.selectBy(args[0], yes, s.selectBy(args[1], yes, no))
 	case !yes.scalar:
-		return s.blend(s.splat(s.value(condition), yes.lanes()), yes, no)
-	case s.pending(condition, condition.Op) && condition.Op.Compares():
+		return s.blend(s.value(condition), yes, no)
+	case s.pendingComparison(condition):
 		return s.choose(condition.Op, s.value(args[0]), s.value(args[1]), yes, no)
 	}
 	return s.chooseByFlags(s.test(condition), yes, no)

@@ -5,13 +5,17 @@ import (
 	"github.com/strided/strided/internal/compile/x86/asm"
 )
 
-// inst returns an instruction for one part of its operands, which are in the order of Intel's manual.
-// rm stays in memory if the instruction would read no more of it than there is.
-func (s *selector) inst(op opcode, reg, v, rm value, part int) asm.Inst {
+// prepare gives an instruction its opcode, at the length of its operands.
+func (s *selector) prepare(in *asm.Inst, op *opcode, reg, rm value) {
+	in.Op = asm.Op(*op)
 	if op.Length == 0 {
-		op.Length = uint8(max(s.length(reg), s.length(rm)))
+		in.Op.Length = uint8(max(s.length(reg), s.length(rm)))
 	}
-	in := asm.Inst{Op: asm.Op(op)}
+}
+
+// bind gives an instruction one part of its operands. rm stays in memory if no more of it would be read than there is.
+func (s *selector) bind(in *asm.Inst, reg, v, rm value, part int) {
+	op := &in.Op
 	if op.Reg != 0 {
 		in.Reg = s.reg(reg, part)
 	}
@@ -21,19 +25,27 @@ func (s *selector) inst(op opcode, reg, v, rm value, part int) asm.Inst {
 		in.V = s.reg(v, part)
 	}
 	p := s.placeOf(rm, part)
-	if p.kind == inMemory && op.Flags&asm.NoMemory == 0 && op.memoryBytes() <= s.partBytes(rm) {
-		in.Mem = p.mem
+	if p.kind == inMemory && op.Flags&asm.NoMemory == 0 && (*opcode)(op).memoryBytes() <= s.partBytes(rm) {
+		in.RM, in.Mem = 0, p.mem
 	} else {
 		in.RM = s.reg(rm, part)
 	}
+}
+
+// inst returns an instruction for one part of its operands, to which the caller adds others.
+func (s *selector) inst(op opcode, reg, v, rm value, part int) (in asm.Inst) {
+	s.prepare(&in, &op, reg, rm)
+	s.bind(&in, reg, v, rm, part)
 	return in
 }
 
-// emit adds an instruction for each part of its operands, and returns the first of those.
+// emit adds an instruction for each part of its operands, which are in the order of Intel's manual. It returns the first of those.
 func (s *selector) emit(op opcode, reg, v, rm value, imm int) value {
+	var in asm.Inst
+	s.prepare(&in, &op, reg, rm)
+	in.Imm = int32(imm)
 	for i := range max(s.placeCount(reg), s.placeCount(rm)) {
-		in := s.inst(op, reg, v, rm, i)
-		in.Imm = int32(imm)
+		s.bind(&in, reg, v, rm, i)
 		s.b.Emit(in)
 	}
 	return reg

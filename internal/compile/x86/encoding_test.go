@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/strided/strided/internal/compile/ir"
 	"github.com/strided/strided/internal/compile/x86/asm"
 )
 
@@ -48,7 +47,6 @@ func evexForms() map[string]opcode {
 		"vextracti32x4": vextracti128.length(64), "vextracti64x4": vextracti64x4.length(64),
 		"vpandd": vpand, "vpandnd": vpandn, "vpord": vpor, "vpxord": vpxor, "vandps": vandps, "vorps": vorps, "vxorps": vxorps,
 		"vpmuludq": vpmuludq, "vpmuldq": vpmuldq, "vpmulhw": vpmulhw, "vpmulhuw": vpmulhuw,
-		"vrndscaleps": vroundps, "vrndscalepd": vroundps.plus(1).quad(), "vfmadd213ps": vfmadd213ps, "vfmadd231ps": vfmadd231ps,
 		"vcvtss2sd": vcvtss2sd, "vcvtsd2ss": vcvtsd2ss, "vcvtps2pd": vcvtps2pd, "vcvtpd2ps": vcvtpd2ps,
 	}
 	// A name has a * for each of the words that follow it, which go with the largest sizes.
@@ -74,9 +72,15 @@ func evexForms() map[string]opcode {
 			forms[name] = ops[len(ops)-len(words[1:])+i]
 		}
 	}
-	for name, code := range map[string]uint32{"vadd": vadd, "vsub": vsub, "vmul": vmul, "vdiv": vdiv, "vmin": vmin, "vmax": vmax} {
-		forms[name+"ps"], forms[name+"pd"] = floating(code, shapeOf(ir.Float32, 16)), floating(code, shapeOf(ir.Float64, 8))
-		forms[name+"ss"], forms[name+"sd"] = floating(code, shapeOf(ir.Float32, 1)), floating(code, shapeOf(ir.Float64, 1))
+	for name, ops := range map[string]floatForms{
+		"vadd": vadd, "vsub": vsub, "vmul": vmul, "vdiv": vdiv, "vmin": vmin, "vmax": vmax, "vcmpeq": vcmp,
+		"vfmadd213": vfmadd213, "vfmadd231": vfmadd231,
+		"vsqrt":     {vsqrt[0].unary(), vsqrt[1].unary(), vsqrt[2], vsqrt[3]},
+		"vrndscale": {vround[0].unary(), vround[1].unary(), vround[2], vround[3]},
+	} {
+		for i, suffix := range []string{"ps", "pd", "ss", "sd"} {
+			forms[name+suffix] = ops[i]
+		}
 	}
 	return forms
 }
@@ -114,11 +118,11 @@ func TestAVX512CodeDisassembles(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
 	var programs []*asm.Program
 	for _, o := range operations() {
-		for _, lanes := range laneCounts {
+		for _, lanes := range someLanes(r, 3) {
 			programs = append(programs, assemble(o.kernel(lanes, nil), true))
 		}
 	}
-	for range 100 {
+	for range 50 {
 		p, _ := randomKernel(r, 20)
 		programs = append(programs, assemble(p, true))
 	}

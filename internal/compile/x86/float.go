@@ -16,15 +16,11 @@ func (s *selector) floatUnary(op ir.Op, x value) value {
 	case ir.Abs:
 		return s.apply(vandps, x, s.constant(x, signBit(x)-1))
 	case ir.Sqrt:
-		return s.applyUnary(floating(vsqrt, x), x, 0)
+		return s.applyUnary(vsqrt.of(x), x, 0)
 	case ir.RoundToEven, ir.Floor, ir.Ceil, ir.Trunc:
 		const quiet = 8 // inexact results raise no flag
 		mode := [...]int{ir.RoundToEven: 0, ir.Floor: 1, ir.Ceil: 2, ir.Trunc: 3}[op]
-		round := vroundps.plus(int(x.size) / 8)
-		if x.scalar {
-			round = round.plus(2)
-		}
-		return s.applyUnary(round.suited(x), x, mode|quiet)
+		return s.applyUnary(vround.of(x), x, mode|quiet)
 	}
 	panic(unknown(op, x))
 }
@@ -43,13 +39,13 @@ func (s *selector) applyUnary(op opcode, x value, imm int) value {
 func (s *selector) floatBinary(op ir.Op, x, y value) value {
 	switch op {
 	case ir.Add:
-		return s.apply(floating(vadd, x).commutes(), x, y)
+		return s.apply(vadd.of(x), x, y)
 	case ir.Sub:
-		return s.apply(floating(vsub, x), x, y)
+		return s.apply(vsub.of(x), x, y)
 	case ir.Mul:
-		return s.apply(floating(vmul, x).commutes(), x, y)
+		return s.apply(vmul.of(x), x, y)
 	case ir.Div:
-		return s.apply(floating(vdiv, x), x, y)
+		return s.apply(vdiv.of(x), x, y)
 	case ir.Min, ir.Max:
 		return s.extreme(op, x, y)
 	}
@@ -59,9 +55,9 @@ func (s *selector) floatBinary(op ir.Op, x, y value) value {
 // fastest returns the processor's Min or Max, which is y if the two are equal or one is NaN.
 func (s *selector) fastest(op ir.Op, x, y value) value {
 	if op == ir.Min {
-		return s.apply(floating(vmin, x), x, y)
+		return s.apply(vmin.of(x), x, y)
 	}
-	return s.apply(floating(vmax, x), x, y)
+	return s.apply(vmax.of(x), x, y)
 }
 
 // extreme returns Go's min or max, which is NaN if either is, and takes -0 to be below 0.
@@ -97,25 +93,20 @@ func (s *selector) fma(x, y, z *ir.Instr) value {
 	x, xNegated := s.withoutSign(x)
 	y, yNegated := s.withoutSign(y)
 	z, zNegated := s.withoutSign(z)
-	op, overwritten, other, last := vfmadd213ps, x, y, z
+	forms, overwritten, other, last := &vfmadd213, x, y, z
 	switch {
 	case s.dies(z):
-		op, overwritten, other, last = vfmadd231ps, z, x, y
+		forms, overwritten, other, last = &vfmadd231, z, x, y
 	case s.dies(y):
 		overwritten, other = y, x
 	}
+	result := s.clone(s.value(overwritten))
+	op := forms.of(result)
 	if zNegated {
 		op = op.plus(2) // vfmsub
 	}
 	if xNegated != yNegated {
 		op = op.plus(4) // vfnmadd or vfnmsub
-	}
-	result := s.clone(s.value(overwritten))
-	if result.scalar {
-		op = op.plus(1).reads(int(result.size))
-	}
-	if result.size == 8 {
-		op = op.w1()
 	}
 	return s.emit(op, result, s.value(other), s.value(last), 0)
 }

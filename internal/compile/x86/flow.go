@@ -57,10 +57,9 @@ func (s *selector) branch(in *ir.Instr, want, repeatable bool, take func(asm.Con
 // test sets the flags, and returns the condition that they meet if a lane of a Bool is true.
 func (s *selector) test(in *ir.Instr) asm.Cond {
 	switch {
-	case in.Lanes > 1:
 	case s.pending(in, ir.Any):
 		return s.any(s.value(in.Args[0]))
-	case s.pending(in, in.Op) && in.Op.Compares():
+	case s.pendingComparison(in):
 		return s.flags(in.Op, s.value(in.Args[0]), s.value(in.Args[1]))
 	}
 	return s.any(s.value(in))

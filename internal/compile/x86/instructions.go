@@ -28,10 +28,10 @@ var (
 
 	popcnt     = general(0xf3_0f_b8).unary()
 	imulImm    = general(0x69).unary().imm(4)
-	mulWide    = general(0xf7).digit(4, 0, asm.Use).implicit(asm.Both, asm.Def)
-	imulWide   = general(0xf7).digit(5, 0, asm.Use).implicit(asm.Both, asm.Def)
-	div        = general(0xf7).digit(6, 0, asm.Use).implicit(asm.Both, asm.Both)
-	idiv       = general(0xf7).digit(7, 0, asm.Use).implicit(asm.Both, asm.Both)
+	mulWide    = general(0xf7).digit(4, 0, asm.Use).wide(asm.Def)
+	imulWide   = general(0xf7).digit(5, 0, asm.Use).wide(asm.Def)
+	div        = general(0xf7).digit(6, 0, asm.Use).wide(asm.Both)
+	idiv       = general(0xf7).digit(7, 0, asm.Use).wide(asm.Both)
 	testByte   = general(0xf6).w0().digit(0, 0, asm.Use).imm(1).reads(1).flag(asm.ByteRegisters)
 	setcc      = general(0x0f_90).w0().digit(0, 0, asm.Def).flag(asm.ByteRegisters)
 	prefetcht0 = general(0x0f_18).w0().digit(1, 0, asm.Use)
@@ -56,13 +56,14 @@ func toMemory(code uint32, rm asm.Access) bySize {
 	return bySize{bytes.w0().reads(1).flag(asm.ByteRegisters), words, wider.w0().reads(4), wider}
 }
 
-// immediate returns the form of add, or, and, sub, xor or cmp that takes the constant n.
-func immediate(op opcode, n int64) opcode {
-	if n == int64(int8(n)) {
-		return general(0x83).digit(op.Code>>3, 0, op.Reg).imm(1)
+// withImmediate has the forms of add, or, and, sub, xor and cmp that take a constant of 1 byte, and of 4. They go by their opcodes over 8.
+var withImmediate = func() (forms [8][2]opcode) {
+	for _, op := range [...]opcode{add, or, and, sub, xor, cmp} {
+		digit := op.Code / 8
+		forms[digit] = [2]opcode{general(0x83).digit(digit, 0, op.Reg).imm(1), general(0x81).digit(digit, 0, op.Reg).imm(4)}
 	}
-	return general(0x81).digit(op.Code>>3, 0, op.Reg).imm(4)
-}
+	return forms
+}()
 
 // Moves.
 var (
@@ -192,28 +193,25 @@ var (
 
 const zeroExtension = 0x10
 
-// These are for [floating].
-const (
-	vsqrt = 0x0f_51
-	vadd  = 0x0f_58
-	vmul  = 0x0f_59
-	vsub  = 0x0f_5c
-	vmin  = 0x0f_5d
-	vdiv  = 0x0f_5e
-	vmax  = 0x0f_5f
-	vcmp  = 0x0f_c2
-)
-
 // On floats.
 var (
 	vandps = avx(0x0f_54).commutes()
 	vorps  = avx(0x0f_56).commutes()
 	vxorps = avx(0x0f_57).commutes()
 
-	vroundps    = avx(0x66_0f3a_08) // then pd, ss and sd; vrndscale, in EVEX
-	vfmadd213ps = updates(avx(0x66_0f38_a8))
-	vfmadd231ps = updates(avx(0x66_0f38_b8))
-	vucomis     = bySize{2: avx(0x0f_2e).tests().reads(4), 3: avx(0x66_0f_2e).quad().tests().reads(8)}
+	vsqrt     = floating(avx(0x0f_51))
+	vadd      = floating(avx(0x0f_58).commutes())
+	vmul      = floating(avx(0x0f_59).commutes())
+	vsub      = floating(avx(0x0f_5c))
+	vmin      = floating(avx(0x0f_5d))
+	vdiv      = floating(avx(0x0f_5e))
+	vmax      = floating(avx(0x0f_5f))
+	vcmpVEX   = floating(vex(0x0f_c2).imm(1))
+	vcmp      = floating(evex(0x0f_c2).imm(1))
+	vround    = sized(floatForms{avx(0x66_0f3a_08), avx(0x66_0f3a_09), avx(0x66_0f3a_0a), avx(0x66_0f3a_0b)}) // vrndscale, in EVEX
+	vfmadd213 = fused(updates(avx(0x66_0f38_a8)))
+	vfmadd231 = fused(updates(avx(0x66_0f38_b8)))
+	vucomis   = bySize{2: avx(0x0f_2e).tests().reads(4), 3: avx(0x66_0f_2e).quad().tests().reads(8)}
 
 	vcvtsi2s  = bySize{2: avx(0xf3_0f_2a).w1().reads(8), 3: avx(0xf2_0f_2a).w1().reads(8)}
 	vcvtts2si = bySize{2: avx(0xf3_0f_2c).unary().reads(4), 3: avx(0xf2_0f_2c).unary().reads(8)}

@@ -8,8 +8,6 @@ import (
 
 func isPowerOfTwo(n uint64) bool { return bits.OnesCount64(n) == 1 }
 
-func log2u(n uint64) int { return bits.TrailingZeros64(n) }
-
 // bySign returns the instruction for lanes of the size and the kind of t.
 func bySign(t ir.Type, signed, unsigned *bySize) opcode {
 	if t.IsSigned() {

@@ -9,7 +9,7 @@ import (
 
 // maskShape returns the shape of a mask for lanes of a size.
 func maskShape(lanes int, size uint8) value {
-	return value{t: ir.Bool, size: size, bytes: int16(lanes * int(size))}
+	return value{extent: extent{t: ir.Bool, size: size, bytes: int16(lanes * int(size))}}
 }
 
 // asMask returns a vector of AVX2, whose lanes are all ones or all zeros, as a mask.
@@ -31,9 +31,9 @@ func (s *selector) compare(op ir.Op, x, y value) value {
 	var instruction opcode
 	switch {
 	case x.t.IsFloat() && s.avx512:
-		instruction = floating(vcmp, x).imm(1).only(asm.EVEX)
+		instruction = vcmp.of(x)
 	case x.t.IsFloat():
-		instruction = floating(vcmp, x).imm(1)
+		instruction = vcmpVEX.of(x)
 	case !s.avx512:
 		return s.compareIntegers(op, x, y)
 	case x.t.IsSigned():

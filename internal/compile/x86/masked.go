@@ -8,7 +8,7 @@ import (
 // readSome returns the lanes of an access that a mask chooses, and touches no others.
 func (s *selector) readSome(a *access, m value) (result value) {
 	switch size := int(a.shape.size); {
-	case m.scalar || a.repeats():
+	case a.repeats():
 		s.when(s.any(m), func() { result = s.load(s.readAll(a)) })
 		return result
 	case a.stride() == 1 && s.avx512:
@@ -37,9 +37,6 @@ func (s *selector) writeSome(a *access, x, m value, adds bool) {
 	}
 	size, adjacent := int(x.size), a.stride() == 1 && !adds
 	switch {
-	case m.scalar:
-		s.when(s.any(m), func() { all(a, x) })
-		return
 	case s.avx512 && adjacent:
 		s.moveMasked(vmovdquStore.of(size), x, s.whole(a, 0), s.strictMask(m, x.size))
 		return

@@ -3,7 +3,6 @@ package x86
 import (
 	"math/bits"
 
-	"github.com/strided/strided/internal/compile/ir"
 	"github.com/strided/strided/internal/compile/x86/asm"
 )
 
@@ -58,29 +57,32 @@ func general(code uint32) opcode {
 // opmask returns an instruction on k registers that sets reg from r/m.
 func opmask(code uint32) opcode { return vex(code).unary().length(16).flag(asm.NoMemory) }
 
-// floating returns the form for x of an instruction that has ps, pd, ss and sd forms.
-func floating(code uint32, x value) opcode {
-	op := avx(code)
-	switch {
-	case x.scalar && x.size == 4:
-		op.Prefix = asm.PF3
-	case x.scalar:
-		op.Prefix = asm.PF2
-	case x.size == 8:
-		op.Prefix = asm.P66
+// floatForms has the ps, pd, ss and sd forms of an instruction.
+type floatForms [4]opcode
+
+func (f *floatForms) of(x value) opcode {
+	form := int(x.size) / 8
+	if x.scalar {
+		form += 2
 	}
-	return op.suited(x)
+	return f[form]
 }
 
-// suited returns op with the W and the size of operand that a float instruction has for x.
-func (op opcode) suited(x value) opcode {
-	if x.t == ir.Float64 {
-		op = op.quad()
-	}
-	if x.scalar {
-		op = op.reads(int(x.size))
-	}
-	return op
+// floating returns the forms of an instruction whose prefix tells them apart, given ps.
+func floating(ps opcode) floatForms {
+	forms := sized(floatForms{ps, ps, ps, ps})
+	forms[1].Prefix, forms[2].Prefix, forms[3].Prefix = asm.P66, asm.PF3, asm.PF2
+	return forms
+}
+
+// sized gives each form its W and the size of its operand.
+func sized(f floatForms) floatForms {
+	return floatForms{f[0], f[1].quad(), f[2].reads(4), f[3].quad().reads(8)}
+}
+
+// fused returns the forms of a multiply-add, given ps.
+func fused(ps opcode) floatForms {
+	return floatForms{ps, ps.w1(), ps.plus(1).reads(4), ps.plus(1).w1().reads(8)}
 }
 
 func (op opcode) takes(reg, v, rm asm.Access) opcode {
@@ -103,8 +105,9 @@ func (op opcode) digit(n byte, v, rm asm.Access) opcode {
 	return op.takes(0, v, rm)
 }
 
-func (op opcode) implicit(ax, dx asm.Access) opcode {
-	op.AX, op.DX = ax, dx
+// wide works on rax and rdx too.
+func (op opcode) wide(dx asm.Access) opcode {
+	op.AX, op.DX = asm.Both, dx
 	return op
 }
 
@@ -163,7 +166,7 @@ func (op opcode) widens(factor int) opcode {
 }
 
 // memoryBytes returns the size of the operand in memory.
-func (op opcode) memoryBytes() int {
+func (op *opcode) memoryBytes() int {
 	if op.Tuple >= asm.Bytes1 {
 		return 1 << (op.Tuple - asm.Bytes1)
 	}

@@ -77,7 +77,7 @@ func (a *author) condition(lanes int) *ir.Instr {
 	case 0:
 		return a.Do(ir.Not, a.condition(lanes))
 	case 1, 2:
-		return a.Do(pick(a.r, ir.And, ir.Or), a.condition(lanes), a.operand(ir.Bool, lanes))
+		return a.Do(pick(a.r, ir.And, ir.Or), a.condition(lanes), pick(a.r, a.condition(lanes), a.operand(ir.Bool, lanes)))
 	case 3:
 		return a.Splat(a.Do(ir.Any, a.operand(ir.Bool, a.lanes)), lanes)
 	}
@@ -157,7 +157,7 @@ func (a *author) arithmetic() *ir.Instr {
 // rearrangement returns the result of an instruction that kernels have beyond arithmetic.
 func (a *author) rearrangement() *ir.Instr {
 	t := a.someType()
-	in := ir.Instr{Type: t, Lanes: a.lanes}
+	in := ir.Instr{Type: t, Lanes: a.someLanes()}
 	switch a.r.IntN(6) {
 	case 0:
 		in.Op, in.Lanes = ir.Lane, 1<<a.r.IntN(log2(a.lanes))
@@ -167,7 +167,7 @@ func (a *author) rearrangement() *ir.Instr {
 		return x
 	case 1:
 		in.Op = ir.Pack
-		args := make([]*ir.Instr, a.lanes)
+		args := make([]*ir.Instr, in.Lanes)
 		for l := range args {
 			args[l] = a.operand(t, 1)
 		}
@@ -180,14 +180,14 @@ func (a *author) rearrangement() *ir.Instr {
 		for i := range entries {
 			entries[i] = drawBits(a.r, t, 64)
 		}
-		in.Op, in.Lanes, in.Table = ir.Lookup, a.someLanes(), &entries
+		in.Op, in.Table = ir.Lookup, &entries
 		return a.entry(in, len(entries), a.operand(ir.Int64, in.Lanes))
 	case 4:
 		in.Op, in.Type = ir.Permute, pick(a.r, ir.Float32, ir.Float64, ir.Int32, ir.Uint64)
 		count := pick(a.r, 32, 64) / in.Type.Size()
-		return a.entry(in, count, a.operand(in.Type, count), a.operand(integer(uint8(in.Type.Size()), true), a.lanes))
+		return a.entry(in, count, a.operand(in.Type, count), a.operand(integer(uint8(in.Type.Size()), true), in.Lanes))
 	}
-	in.Op, in.Type, in.Lanes, in.With = ir.Fastest, pick(a.r, floats...), a.someLanes(), pick(a.r, ir.Min, ir.Max)
+	in.Op, in.Type, in.With = ir.Fastest, pick(a.r, floats...), pick(a.r, ir.Min, ir.Max)
 	return a.Emit(in, a.operand(in.Type, in.Lanes), a.operand(in.Type, in.Lanes))
 }
 
@@ -254,6 +254,9 @@ func (a *author) statement(nested int) {
 		a.Emit(ir.Instr{Op: ir.Trap, Lanes: lanes, Attr: ir.Attr{N: a.r.IntN(9)}}, condition, a.Convert(ir.Int64, a.operand(ir.Int32, lanes)))
 	case n < 16:
 		a.Emit(ir.Instr{Op: ir.Prefetch, Attr: ir.Attr{Scale: 8}}, a.base, a.operand(ir.Int64, 1))
+	case n < 17:
+		t, lanes := a.someType(), a.someLanes()
+		a.values = append(a.values, a.Do(ir.Select, a.condition(lanes), a.operand(t, lanes), a.operand(t, lanes)))
 	default:
 		a.values = append(a.values, a.arithmetic())
 	}

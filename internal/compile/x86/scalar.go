@@ -16,7 +16,11 @@ func (s *selector) short(x value) (n int64, ok bool) {
 // update applies add, or, and, sub, xor or cmp to x in place, and returns x.
 func (s *selector) update(op opcode, x, y value) value {
 	if n, ok := s.short(y); ok {
-		s.emit(immediate(op, n), none, none, x, int(n))
+		form := &withImmediate[op.Code/8][1]
+		if n == int64(int8(n)) {
+			form = &withImmediate[op.Code/8][0]
+		}
+		s.emit(*form, none, none, x, int(n))
 		return x
 	}
 	return s.emit(op, x, none, y, 0)

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"math/bits"
+
 	"github.com/strided/strided/internal/compile/ir"
 	"github.com/strided/strided/internal/compile/x86/asm"
 )
@@ -27,8 +29,8 @@ func assemble(p *ir.Program, avx512 bool) *asm.Program {
 	if avx512 {
 		s.width = 64
 	}
-	guess := 2 * int(s.position)
-	s.places = make([]place, 1, 2*guess)
+	guess := 7 * int(s.position) / 4 // machine instructions
+	s.places = make([]place, 1, 3*guess/2)
 	s.b = asm.NewBuilder(s.words, avx512, guess)
 	s.block(p.Body)
 	return s.b.Finish()
@@ -90,6 +92,11 @@ func (s *selector) value(in *ir.Instr) value {
 
 // pending reports whether in is a deferred op, so that its user may work from its arguments.
 func (s *selector) pending(in *ir.Instr, op ir.Op) bool { return in.Op == op && s.of(in).deferred }
+
+// pendingComparison is pending for any comparison of scalars.
+func (s *selector) pendingComparison(in *ir.Instr) bool {
+	return in.Op.Compares() && in.Lanes == 1 && s.of(in).deferred
+}
 
 // dies reports whether an instruction may overwrite its argument, as far as the kernel tells.
 func (s *selector) dies(arg *ir.Instr) bool {
@@ -193,7 +200,7 @@ func (s *selector) do(op ir.Op, x, y value) value {
 	case xKnown && yKnown:
 		return s.constant(x, ir.Eval(op, x.t, x.t, xBits, yBits, 0))
 	case yKnown && op == ir.Mul && isPowerOfTwo(yBits):
-		return s.with(ir.Shl, x, uint64(log2u(yBits)))
+		return s.with(ir.Shl, x, uint64(bits.TrailingZeros64(yBits)))
 	case yKnown && (op == ir.Div || op == ir.Rem):
 		return s.divideByConstant(op, s.load(x), yBits)
 	case yKnown && (op == ir.Shl || op == ir.Shr):
@@ -207,8 +214,8 @@ func (s *selector) do(op ir.Op, x, y value) value {
 }
 
 // with is do for a constant second operand.
-func (s *selector) with(op ir.Op, x value, bits uint64) value {
-	return s.do(op, x, s.constant(x, bits))
+func (s *selector) with(op ir.Op, x value, constant uint64) value {
+	return s.do(op, x, s.constant(x, constant))
 }
 
 // unknown returns the message for what is no instruction of a kernel.

@@ -92,13 +92,8 @@ func (s *selector) routes(chunks []value, length, first, lanes int, from func(l 
 }
 
 // sideBySide joins routes of 16 bytes in pairs, which vpshufb follows at once. Each half counts its lanes from 0.
+// The halves have as many sources as each other, since all that is rearranged follows a pattern that repeats.
 func (s *selector) sideBySide(lower, upper []route) []route {
-	for len(lower) < len(upper) {
-		lower = append(lower, newRoute(lower[0].source))
-	}
-	for len(upper) < len(lower) {
-		upper = append(upper, newRoute(upper[0].source))
-	}
 	for i := range lower {
 		copy(lower[i].from[lower[i].source.lanes():], upper[i].from[:])
 		lower[i].source = s.concat(lower[i].source, upper[i].source)

@@ -14,15 +14,23 @@ import (
 // lowest bit counts. A vector of Bool is a mask, and is in parts like the vector of some size of lane:
 // with AVX2 each lane is all ones or all zeros, and with AVX-512 it is a bit of a k register.
 type value struct {
+	// Go keeps a struct in registers only if it has four fields at most.
+	extent
+	traits
+	first int32 // of its places
+}
+
+type extent struct {
 	t      ir.Type
 	size   uint8 // of a lane
 	bytes  int16 // of all lanes
 	scalar bool
+}
 
-	uniform  bool  // one place serves for all parts
-	inverted bool  // of a mask: the registers hold the opposite
-	solid    bool  // of a mask: all bits of its one register are the same, so that it suits any size of lane
-	first    int32 // of its places
+type traits struct {
+	uniform  bool // one place serves for all parts
+	inverted bool // of a mask: the registers hold the opposite
+	solid    bool // of a mask: all bits of its one register are the same, so that it suits any size of lane
 }
 
 // place holds one part of a value.
@@ -47,7 +55,7 @@ var none value
 
 // shapeOf returns a value that has no places yet.
 func shapeOf(t ir.Type, lanes int) value {
-	return value{t: t, size: uint8(t.Size()), bytes: int16(lanes * t.Size()), scalar: lanes == 1}
+	return value{extent: extent{t: t, size: uint8(t.Size()), bytes: int16(lanes * t.Size()), scalar: lanes == 1}}
 }
 
 // integer returns the integer type of a size.
@@ -63,7 +71,7 @@ func (v value) laneBits() int { return 8 * int(v.size) }
 func (v value) isMask() bool  { return v.t == ir.Bool && !v.scalar }
 
 // shape returns v without its places.
-func (v value) shape() value { return value{t: v.t, size: v.size, bytes: v.bytes, scalar: v.scalar} }
+func (v value) shape() value { return value{extent: v.extent} }
 
 // spanning returns v as if it had another length. Bytes that it gains are garbage.
 func (v value) spanning(bytes int) value {
@@ -117,6 +125,14 @@ func (s *selector) class(v value) asm.Class {
 	return asm.VectorOf(s.length(v))
 }
 
+// newPlace adds a place, for the caller to fill.
+func (s *selector) newPlace(kind placeKind) *place {
+	s.places = append(s.places, place{})
+	p := &s.places[len(s.places)-1]
+	p.kind = kind
+	return p
+}
+
 // located returns v with one new place.
 func (s *selector) located(v value, p place) value {
 	v.first = int32(len(s.places))
@@ -129,7 +145,7 @@ func (s *selector) fresh(v value) value {
 	v.first = int32(len(s.places))
 	class := s.class(v)
 	for range s.placeCount(v) {
-		s.places = append(s.places, place{reg: s.b.New(class)})
+		s.newPlace(inRegister).reg = s.b.New(class)
 	}
 	return v
 }
@@ -139,7 +155,9 @@ func (s *selector) at(shape value, m asm.Mem) value {
 	v := shape.shape()
 	v.first = int32(len(s.places))
 	for i := range s.parts(v) {
-		s.places = append(s.places, place{kind: inMemory, mem: m.Plus(i * s.width)})
+		p := s.newPlace(inMemory)
+		p.mem = m
+		p.mem.Disp += int32(i * s.width)
 	}
 	return v
 }
@@ -156,13 +174,18 @@ func repeated(bits uint64, size uint8) uint64 {
 func (s *selector) constant(shape value, bits uint64) value {
 	v := shape.shape()
 	v.uniform = true
-	pattern := repeated(bits, v.size)
-	if v.scalar {
+	var pattern uint64
+	switch {
+	case v.scalar:
 		pattern = v.t.Wrap(bits)
-	} else if v.isMask() {
+	case v.isMask():
 		pattern = -(bits & 1)
+	default:
+		pattern = repeated(bits, v.size)
 	}
-	return s.located(v, place{kind: inConstant, pattern: pattern})
+	v.first = int32(len(s.places))
+	s.newPlace(inConstant).pattern = pattern
+	return v
 }
 
 func (s *selector) number(n int64) value { return s.constant(shapeOf(ir.Int64, 1), uint64(n)) }
@@ -202,13 +225,20 @@ func (s *selector) table(shape value, entry func(l int) uint64) value {
 
 // reg returns a register that holds a part of v.
 func (s *selector) reg(v value, part int) asm.Reg {
+	if r := s.placeOf(v, part).reg; r != 0 {
+		return r
+	}
+	return s.fetch(v, part)
+}
+
+// fetch is reg for a part in memory, or a constant that has not yet been asked for.
+func (s *selector) fetch(v value, part int) asm.Reg {
 	p := s.placeOf(v, part)
 	switch {
 	case p.kind == inMemory:
 		r := s.b.New(s.class(v))
 		s.b.Emit(asm.Inst{Op: asm.Op(s.loader(v)), Reg: r, Mem: p.mem})
 		return r
-	case p.reg != 0:
 	case s.class(v) == asm.General:
 		p.reg = s.b.Int(int64(p.pattern))
 	default:
@@ -228,7 +258,8 @@ func (s *selector) load(v value) value {
 	}
 	first := len(s.places)
 	for i := range s.placeCount(v) {
-		s.places = append(s.places, place{reg: s.reg(v, i)})
+		r := s.reg(v, i)
+		s.newPlace(inRegister).reg = r
 	}
 	v.first = int32(first)
 	return v
