@@ -70,6 +70,9 @@ func (c *Call) makePlan(order walk.Order) {
 		Pinned:  c.verdict.pinned,
 		Joined:  c.verdict.joined,
 	}
+	if len(c.verdict.colliding) > 0 {
+		job.Cycles *= 2 // the lanes add one after the other
+	}
 	if c.verdict.private {
 		job.Copy = c.privateBytes()
 	}

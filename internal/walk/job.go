@@ -1,7 +1,6 @@
 package walk
 
 import (
-	"math/bits"
 	"runtime"
 
 	"github.com/strided/strided/internal/mem"
@@ -31,10 +30,10 @@ type Job struct {
 type Plan struct {
 	Workers int
 	Parts   int
-	// Private is set if each part needs the private memory that the Job offered.
+	// Private is set if each part but the first needs the private memory that the Job offered.
 	Private bool
 
-	stream bool // the traffic would not stay in the cache, and the operands agree on the order
+	stream bool // stores may pass the cache by
 	order  Order
 	tiles  grid // over the whole box, in that order
 	parts  grid
@@ -42,13 +41,6 @@ type Plan struct {
 
 // Tile is a box within a Job's, from Lo up to Hi on each of its axes.
 type Tile struct{ Lo, Hi [mem.MaxRank]int }
-
-const (
-	mostParts    = 256 // of a Pinned job
-	mostCopies   = 16
-	unevenParts  = 4  // times as many as for even work
-	vectorPoints = 16 // rows are cut at multiples of this
-)
 
 // Light reports whether a job with at most so much computing and traffic is too small for threads.
 func Light(cycles, bytes float64) bool {
@@ -64,7 +56,6 @@ func (p *Plan) Make(j *Job) {
 	traffic := j.traffic()
 	crossed := p.crossed()
 	p.chooseTile(j, crossed)
-	p.stream = traffic >= float64(tuned.streamJob) && !crossed
 
 	paid := int(min(max(j.Cycles/float64(tuned.threadCycles), traffic/float64(tuned.perThread), 1), 1<<20))
 	threads := 1
@@ -78,6 +69,7 @@ func (p *Plan) Make(j *Job) {
 		p.Private = p.Parts > 1
 	}
 	p.Workers = min(threads, p.Parts)
+	p.stream = !crossed && j.gainsByStreaming(traffic, p.Workers)
 }
 
 func (p *Plan) load(j *Job) {
@@ -111,6 +103,21 @@ func (j *Job) traffic() (bytes float64) {
 		bytes += min(float64(flow.Bytes), points*float64(flow.Cells)*float64(flow.Size))
 	}
 	return bytes
+}
+
+// gainsByStreaming reports whether the traffic would not stay in the cache, and takes longer than the computing.
+// A stencil with several outputs does not gain: large arrays start alike within their pages, so its loads
+// wait for the streamed stores just behind them, which made a shallow-water step four times as slow.
+func (j *Job) gainsByStreaming(traffic float64, workers int) bool {
+	outputs, stencil := 0, false
+	for i := range j.Flows {
+		stencil = stencil || j.Flows[i].Revisited
+		if j.Flows[i].Access.Streams() {
+			outputs++
+		}
+	}
+	const bytesPerCycle = 2 // the least that memory delivers
+	return traffic >= float64(tuned.streamJob) && traffic/bytesPerCycle >= j.Cycles/float64(workers) && (outputs == 1 || !stencil)
 }
 
 // crossed reports whether an operand takes longer steps along the innermost axis than along another.
@@ -162,61 +169,6 @@ func (j *Job) keptBytes() (bytes int) {
 		return 0
 	}
 	return bytes
-}
-
-// wantedParts returns the most parts that are useful, for work that would pay for some threads.
-func (j *Job) wantedParts(paid, threads int) int {
-	times := 1
-	if j.Uneven {
-		times = unevenParts
-	}
-	switch {
-	case j.Pinned && paid > 1:
-		return min(2*paid*times, mostParts)
-	case threads > 1:
-		return min(4*paid, threads*tasksPerWorker) * times
-	}
-	return 1
-}
-
-// copies returns how many parts may have private memory: so few that it costs little beside the work.
-func (j *Job) copies(paid, threads int) int {
-	if j.Copy == 0 {
-		return 0
-	}
-	most := threads
-	if j.Pinned {
-		most = min(paid, mostCopies)
-	}
-	most = min(most, tuned.copies/j.Copy)
-	most = int(min(float64(most), j.Cycles/float64(j.Copy)/float64(tuned.copyCycles)))
-	if j.Pinned && most > 0 {
-		return 1 << (bits.Len(uint(most)) - 1) // which most numbers of threads divide
-	}
-	return most
-}
-
-// cutParts makes at most wanted parts. It cuts between tiles first, and then through them,
-// each time from the outermost axis in.
-func (p *Plan) cutParts(j *Job, wanted int, joined *[mem.MaxRank]bool) {
-	g := &p.parts
-	g.rank, g.extent, g.tile = p.tiles.rank, p.tiles.extent, p.tiles.extent
-	finest := perAxis{vectorPoints, 1, 1, 1, 1, 1, 1, 1}
-	switch {
-	case j.Whole:
-		finest[0] = 1
-	case g.rank > 1:
-		finest[0] = tuned.shortestRow
-	}
-	for _, unit := range [...]*perAxis{&p.tiles.tile, &finest} {
-		for at := g.rank - 1; at >= 0 && wanted > 1; at-- {
-			pieces := wanted / (g.tiles() / g.count(at))
-			if !joined[p.order[at]] && pieces > g.count(at) {
-				g.tile[at] = min(g.tile[at], roundUp(mem.CeilDiv(g.extent[at], pieces), unit[at]))
-			}
-		}
-	}
-	p.Parts = g.tiles()
 }
 
 // evenly returns the size of the fewest equal pieces of n that are no larger than most.

@@ -102,7 +102,7 @@ func TestTilesCoverTheBoxOnce(t *testing.T) {
 			}
 		}
 		require.Equal(t, []int{1}, slices.Compact(visits))
-		require.True(t, !plan.Private || j.Copy > 0 && plan.Parts*j.Copy <= tuned.copies)
+		require.True(t, !plan.Private || j.Copy > 0 && (plan.Parts-1)*j.Copy <= tuned.copies)
 		if j.Pinned {
 			alone, same := cutOn(1, j)
 			require.Equal(t, parts, same)
@@ -131,6 +131,14 @@ func TestOnlyLargeOutputsAreStreamed(t *testing.T) {
 	assert.True(t, large.Streams(&out))
 	assert.False(t, large.Streams(&both))
 	assert.False(t, small.Streams(&out))
+
+	both.Revisited = true
+	stencil, _ := cutOn(1, jobOf([]int{2000, 2000}, out, out, both))
+	assert.False(t, stencil.Streams(&out), "a stencil with several outputs")
+	j := jobOf([]int{2000, 2000}, out)
+	j.Cycles = 1e9
+	costly, _ := cutOn(1, j)
+	assert.False(t, costly.Streams(&out), "computing takes longer")
 }
 
 func TestThreadsFollowTheCost(t *testing.T) {

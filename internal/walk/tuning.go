@@ -43,7 +43,7 @@ var tuned = tuning{
 	planes:       512 << 10,
 	longestRow:   16 << 10,
 	shortestRow:  512,
-	copyCycles:   16,
+	copyCycles:   8,
 	copies:       64 << 20,
 	crossed:      tiling{dstRun: 512, srcRun: 512, least: 16 << 10, most: 64 << 10},
 }
