@@ -23,7 +23,10 @@ func (s span) under(n int) bool { return s.within(span{1 - 1<<n, 1<<n - 1}) }
 
 // held returns the values of an integer type, as far as int64 has them.
 func held(t ir.Type) span {
-	if t == ir.Uint64 {
+	switch t {
+	case ir.Int64:
+		return whole
+	case ir.Uint64:
 		return span{0, math.MaxInt64}
 	}
 	return span{int64(ir.Identity(ir.Max, t)), int64(ir.Identity(ir.Min, t))}
