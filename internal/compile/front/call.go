@@ -79,7 +79,7 @@ func (t *translator) implementation(f *function) func(f *function, e *ast.CallEx
 }
 
 func (t *translator) inline(f *function, e *ast.CallExpr, args []value) value {
-	t.checkDepth(f)
+	t.checkDepth(f, e)
 	var receiver *ast.FieldList
 	var signature *ast.FuncType
 	var body *ast.BlockStmt
@@ -108,12 +108,12 @@ func (t *translator) inline(f *function, e *ast.CallExpr, args []value) value {
 	return results
 }
 
-func (t *translator) checkDepth(f *function) {
+func (t *translator) checkDepth(f *function, call *ast.CallExpr) {
 	depth := 0
 	for active := t.frame; active.caller != nil; active = active.caller {
 		depth++
 		// A function that is given functions may be called again by one of those, and still end.
-		if active.callee.object == f.object && active.callee.literal == f.literal && active.calledAt == token.Pos(t.b.Pos) {
+		if active.callee.object == f.object && active.callee.literal == f.literal && active.calledAt == call.Pos() {
 			t.refuse("%s calls itself, so it cannot be inlined; write it as a loop", f.name())
 		}
 	}

@@ -47,9 +47,10 @@ func (t *translator) evaluate(e ast.Expr) value {
 	if f := t.functionNamed(e); f != nil {
 		return f
 	}
+	if p := t.locate(e); p != nil {
+		return t.load(p)
+	}
 	switch e := e.(type) {
-	case *ast.Ident, *ast.SelectorExpr, *ast.IndexExpr, *ast.StarExpr:
-		return t.load(t.place(e))
 	case *ast.CallExpr:
 		return t.call(e)
 	case *ast.UnaryExpr:
@@ -62,35 +63,38 @@ func (t *translator) evaluate(e ast.Expr) value {
 		return t.closure(e, t.frame)
 	case *ast.SliceExpr:
 		return t.slice(e)
+	case *ast.TypeAssertExpr:
+		t.refuse("a type assertion does not compile; do it before the loop, and keep the value in a variable")
 	}
-	t.refuse("a type assertion does not compile; do it before the loop, and keep the value in a variable")
+	t.refuseTypeError(e)
 	return nil
 }
 
 // place returns where the value of an expression is, which is a new variable if it is nowhere else.
 func (t *translator) place(e ast.Expr) place {
 	leave := t.visit(e)
+	typ := t.typeOf(e)
 	p := t.locate(ast.Unparen(e))
+	if p == nil {
+		p = t.temporary(e, typ, t.evaluate(ast.Unparen(e)))
+	}
 	leave()
 	return p
 }
 
+// locate returns the variable, the field, the entry or the pointer's target that an expression is, or nil.
 func (t *translator) locate(e ast.Expr) place {
-	typ := t.typeOf(e)
 	switch e := e.(type) {
 	case *ast.Ident:
 		if v, ok := t.info.Uses[e].(*types.Var); ok {
 			return t.variable(v)
 		}
-		if t.info.Uses[e] == nil {
-			t.refuse("%s has a type error; mend what go build reports", e.Name)
-		}
 	case *ast.SelectorExpr:
-		if selection := t.info.Selections[e]; selection != nil && selection.Kind() == types.FieldVal {
+		switch selection := t.info.Selections[e]; {
+		case selection == nil:
+			return t.locate(e.Sel)
+		case selection.Kind() == types.FieldVal:
 			return t.fieldAt(t.place(e.X), selection.Index())
-		}
-		if v, ok := t.info.Uses[e.Sel].(*types.Var); ok {
-			return t.variable(v)
 		}
 	case *ast.StarExpr:
 		return t.follow(t.expression(e.X), t.typeOf(e.X))
@@ -99,7 +103,7 @@ func (t *translator) locate(e ast.Expr) place {
 			return t.entry(t.indexable(e.X), t.index(e.Index))
 		}
 	}
-	return t.temporary(e, typ, t.evaluate(e))
+	return nil
 }
 
 func (t *translator) variable(v *types.Var) place {
@@ -128,7 +132,7 @@ func (t *translator) indexable(e ast.Expr) place {
 	case is[*types.Slice](typ) || is[*types.Pointer](typ):
 		return t.follow(t.expression(e), typ)
 	default:
-		t.refuse("a compiled loop cannot index a %s; use a slice or an array as the table, or look the value up before the loop", t.typeName(typ))
+		t.refuse("a compiled loop cannot index the type %s; use a slice or an array as the table, or look the value up before the loop", t.typeName(typ))
 		return nil
 	}
 }
@@ -216,7 +220,7 @@ func (t *translator) unary(e *ast.UnaryExpr) value {
 	case token.AND:
 		return pointer{t.place(e.X)}
 	case token.ARROW:
-		t.refuse("go, defer, select and channels have effects that a compiled loop cannot have; move this out of the loop")
+		t.refuse(concurrency)
 	case token.SUB:
 		return scalar{t.b.Do(ir.Neg, t.scalar(e.X))}
 	case token.NOT, token.XOR:

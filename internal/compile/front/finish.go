@@ -25,19 +25,28 @@ func (t *translator) finish() *Nest {
 	if len(p.Loops()) == 0 {
 		t.learn(isIdle, "")
 	}
+	if len(t.learnt) > 0 {
+		return nil
+	}
 	p.Body = tidy(p.Body, used, map[string]bool{})
 	if t.unlessRepeatable != nil && !isRepeatable(p) {
 		panic(t.unlessRepeatable)
 	}
+	return t.describe(p)
+}
+
+func (t *translator) describe(p *ir.Program) *Nest {
 	nest := &Nest{Program: p, Bind: t.bind(t.settleParams(p)), Turns: t.restate(t.outermost)}
 	for _, o := range t.operands {
 		p.Operands = append(p.Operands, o.Operand)
-		if o.Table && o.source.isLocal() && t.knows(isStored, o.source.code.key) && !slices.Contains(nest.Stored, o.source.variable) {
+		isStoredArray := o.Table && t.knows(isStored, o.source.code.key)
+		if isStoredArray && o.source.isLocal() && !slices.Contains(nest.Stored, o.source.variable) {
 			nest.Stored = append(nest.Stored, o.source.variable)
 		}
 	}
 	for _, r := range t.results {
-		nest.Reductions = append(nest.Reductions, Reduction{Target: t.newScript().code(r.target.code), Variable: r.target.variable, Type: r.of, With: r.fold.with})
+		target := t.newScript().code(r.target.code)
+		nest.Reductions = append(nest.Reductions, Reduction{Target: target, Variable: r.target.variable, Type: r.of})
 	}
 	if err := p.Verify(); err != nil {
 		panic(err)
@@ -163,18 +172,4 @@ func withoutDeadCode(body []*ir.Instr, used map[*ir.Instr]bool) (kept []*ir.Inst
 	}
 	slices.Reverse(kept)
 	return kept
-}
-
-// computable reports whether Go code can compute a value before the loop, without a panic that a condition in the loop would prevent.
-func (t *translator) computable(in *ir.Instr) bool {
-	computable, known := t.computables[in]
-	if !known {
-		divides := (in.Op == ir.Div || in.Op == ir.Rem) && in.Type.IsInt() && (!in.Args[1].IsConst() || in.Args[1].Is(0))
-		computable = in.Op.Pure() && in.Op != ir.Pick && !divides
-		for _, arg := range in.Args {
-			computable = computable && t.computable(arg)
-		}
-		t.computables[in] = computable
-	}
-	return computable
 }

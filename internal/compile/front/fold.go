@@ -133,7 +133,8 @@ func (t *translator) noReduction(o *outer, at site, assigned bool) {
 	}
 	if assigned {
 		panic(t.errorAt(at, "%[1]s is declared outside the loop, so the loop may only reduce into it, in one way throughout: "+
-			"%[1]s += x, %[1]s = max(%[1]s, x), min, |=, &=, ^=, or setting a flag; if it is a temporary, declare it inside the loop", o.code.name))
+			"+=, -=, ++, --, |=, &=, ^=, setting a flag, min or max (write %[1]s = max(%[1]s, x) for if x > %[1]s { %[1]s = x }); "+
+			"if it is a temporary, declare it inside the loop", o.code.name))
 	}
 	panic(t.errorAt(at, "the loop reads %[1]s while it reduces into it, so each turn would wait for the one before; "+
 		"read it after the loop, or if it is a temporary, declare it inside the loop", o.code.name))

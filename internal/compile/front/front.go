@@ -31,7 +31,6 @@ type Reduction struct {
 	Target   string     // Go code, such as "sum" or "total.Mass[2]"
 	Variable *types.Var // with which Target begins
 	Type     types.Type // of Target
-	With     ir.Op
 }
 
 // Turns is Go code that runs the turns of the outermost loop for which the index of the program's loop 0

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/types"
 	"strconv"
+
+	"github.com/strided/strided/internal/compile/ir"
 )
 
 // locals is what a pass knows of the variables that are declared inside the nest.
@@ -129,4 +131,23 @@ func (t *translator) changes(do func()) bool {
 	oldest := t.oldestWritten
 	t.oldestWritten = min(before, oldest)
 	return oldest <= born
+}
+
+// frozen is a local copy of an outer array, or a part of one. While neither changes, the original stands for it.
+type frozen struct {
+	place
+	key string // of the copy
+}
+
+func (f *frozen) part(t *translator, k int) place { return f.freeze(f.place.part(t, k)) }
+func (f *frozen) entry(t *translator, index *ir.Instr) place {
+	return f.freeze(t.entry(f.place, index))
+}
+func (f *frozen) put(t *translator, _ value) { t.learn(isModified, f.key) }
+
+func (f *frozen) freeze(part place) place {
+	if e, ok := part.(*element); ok {
+		e.operand.watched = true
+	}
+	return &frozen{part, f.key}
 }

@@ -164,7 +164,7 @@ func (o *outer) put(t *translator, v value) {
 	isShared := !o.isLocal() || t.survey.addressed[o.variable] || t.survey.captured[o.variable]
 	switch {
 	case scalarType(o.of) == ir.Void:
-		t.refuse("the loop assigns to %s, a %s from outside the loop; do that before or after the loop, or use a variable declared inside it",
+		t.refuse("the loop assigns to %s, which has type %s and is declared outside it; do that before or after the loop, or use a variable declared inside it",
 			name, t.typeName(o.of))
 	case table != nil && (isShared || t.knows(isTable, table.code.key)):
 		o.noteStored(t)
@@ -194,21 +194,4 @@ func (o *outer) noteChanged(t *translator) {
 	for ; o != nil; o = o.parent {
 		t.learn(isChanged, o.code.key)
 	}
-}
-
-// frozen is a local copy of an outer array, or a part of one. While neither changes, the original stands for it.
-type frozen struct {
-	place
-	key string // of the copy
-}
-
-func (f *frozen) part(t *translator, k int) place { return &frozen{f.place.part(t, k), f.key} }
-func (f *frozen) put(t *translator, _ value)      { t.learn(isModified, f.key) }
-
-func (f *frozen) entry(t *translator, index *ir.Instr) place {
-	entry := t.entry(f.place, index)
-	if e, ok := entry.(*element); ok {
-		e.operand.watched = true
-	}
-	return &frozen{entry, f.key}
 }

@@ -47,7 +47,7 @@ func (t *translator) unchangedArray(p place) *outer {
 	if copied, ok := p.(*frozen); ok {
 		p = copied.place
 	}
-	if o, ok := p.(*outer); ok && is[*types.Array](o.of) && !t.knows(isChanged, o.code.key) {
+	if o, ok := p.(*outer); ok && is[*types.Array](o.of) && !t.knows(isChanged, o.table().code.key) {
 		return o
 	}
 	return nil

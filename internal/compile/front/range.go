@@ -60,7 +60,7 @@ func (t *translator) evaluateRange(h *header, e ast.Expr) {
 			h.itemsCode = o.address(t)
 		}
 	default:
-		t.refuse("a range over a %s does not compile; count indices, as in for i := range v.Extent(0), and read with At", t.typeName(typ))
+		t.refuse("a range over the type %s does not compile; count indices, as in for i := range v.Extent(0), and read with At", t.typeName(typ))
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"github.com/strided/strided/internal/compile/ir"
 )
 
+const concurrency = "go, defer, select and channels have effects that a compiled loop cannot have; move this out of the loop"
+
 func (t *translator) block(list []ast.Stmt) {
 	t.sequence(0, len(list), func(n int) { t.statement(list[n]) })
 }
@@ -48,7 +50,7 @@ func (t *translator) statement(s ast.Stmt) {
 	case *ast.TypeSwitchStmt:
 		t.refuse("a type switch does not compile; do it before the loop, and keep the outcome in a bool or an integer")
 	default:
-		t.refuse("go, defer, select and channels have effects that a compiled loop cannot have; move this out of the loop")
+		t.refuse(concurrency)
 	}
 	leave()
 }

@@ -113,9 +113,13 @@ func isBlankPart(typ types.Type, k int) bool {
 func (t *translator) typeOf(e ast.Expr) types.Type {
 	typ := t.info.TypeOf(e)
 	if typ == nil || typ == types.Typ[types.Invalid] {
-		t.refuseAt(e, "%s has a type error; mend what go build reports", types.ExprString(e))
+		t.refuseTypeError(e)
 	}
 	return t.resolve(types.Default(typ))
+}
+
+func (t *translator) refuseTypeError(e ast.Expr) {
+	t.refuseAt(e, "%s has a type error; mend what go build reports", types.ExprString(e))
 }
 
 // resolve puts in the type arguments of the present call.

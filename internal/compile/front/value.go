@@ -40,10 +40,10 @@ func (*function) isValue() {}
 
 func (t *translator) unsupported(typ types.Type) unusable {
 	if is[*types.Array](typ) {
-		return unusable(fmt.Sprintf("a %s is too large for the loop to keep in registers, which hold up to %d numbers of an array; "+
+		return unusable(fmt.Sprintf("an array of type %s is too large for the loop to keep in registers, which hold up to %d numbers of an array; "+
 			"declare it before the loop, and index it there or through a pointer", t.typeName(typ), maxScalars))
 	}
-	return unusable(fmt.Sprintf("a compiled loop cannot compute with a %s; "+
+	return unusable(fmt.Sprintf("a compiled loop cannot compute with values of type %s; "+
 		"use bools, integers, floats, and structs and arrays of those", t.typeName(typ)))
 }
 

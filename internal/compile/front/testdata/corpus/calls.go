@@ -1,6 +1,10 @@
 package main
 
-import "github.com/strided/strided"
+import (
+	"math"
+
+	"github.com/strided/strided"
+)
 
 func clamp[T int | float32 | float64](x, lo, hi T) T {
 	if x < lo {
@@ -88,7 +92,7 @@ func (s settings) entry(k int) float64        { return s.table[k%4] }
 
 type dotter[V any] interface{ dot(V) float64 }
 
-func square[V dotter[V]](v V) float64 { return v.dot(v) }
+func norm[V dotter[V]](v V) float64 { return v.dot(v) }
 
 func first[T any](v *strided.View[T], i int) T { return v.At(i) }
 
@@ -102,7 +106,7 @@ func methods(w *world) {
 		small.scale(m.weight)
 		dot := m.dot
 		m.X++
-		w.x.Set(m.spoilt()+square(m.vector)+m.entry(i)+float64(small.spoilt())+dot(m.vector), i)
+		w.x.Set(m.spoilt()+norm(m.vector)+m.entry(i)+float64(small.spoilt())+dot(m.vector), i)
 	}
 }
 
@@ -189,5 +193,41 @@ func viewsInArrays(w *world) {
 		for q := range 9 {
 			byValue.v.Set(views[q].At(i)*float64(byValue.v.Rank()), i, q)
 		}
+	}
+}
+
+func convert[To, From int | float64](x From) To { return To(x) }
+
+func orZero(v *floats, i int, f func(float64) float64, name string) float64 {
+	if v == nil || f == nil || name == "" {
+		return 0
+	}
+	return f(v.At(i))
+}
+
+func sumOf(values []float64) (sum float64) {
+	for _, x := range values[:] {
+		sum += x
+	}
+	return sum
+}
+
+//nest:compiled
+func nilsAndLiterals(w *world) {
+	root := math.Sqrt
+	scalar := strided.New[float64](strided.Right)
+	scalar.Set(2)
+	for i := range w.n {
+		var name string
+		var none []int
+		list := []*vector[float64]{{X: 1}, {Y: convert[float64, int](i)}}
+		x := orZero(nil, i, halve, "x") + orZero(w.x, i, nil, "x") + orZero(w.x, i, halve, name) + orZero(w.x, i, halve, "x")
+		if list[1] != nil {
+			x += list[1].Y + root(scalar.At(none...)) + sumOf(nil) + sumOf([]float64{2: x})
+		}
+		var pairs [2][2]float64
+		pairs[i%2] = [2]float64{x, 1}
+		pairs[w.k.At(i)%2][1] *= 3
+		w.y.Set(pairs[w.m.At(i)%2][0]+pairs[0][1], i)
 	}
 }

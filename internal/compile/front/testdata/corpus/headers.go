@@ -263,3 +263,32 @@ func tooLargeToUnroll(w *world) {
 		w.x.Set(sum, i)
 	}
 }
+
+func at(k int) int { return [3]int{2, 4, 6}[k] }
+
+//nest:panics
+func badIndexInTheHeader(w *world) {
+	for i := range at(w.n) {
+		w.k.Set(0, i)
+	}
+}
+
+//nest:compiled
+func narrowTriangles(w *world) {
+	var start [3]int32
+	start[1] = 2
+	for i := start[1]; i < int32(w.n); i++ {
+		for j := int32(w.n) - 1; j >= i; j-- {
+			strided.Set2(w.a, 1, i, j)
+		}
+	}
+}
+
+//nest:compiled
+func rangeThroughAPointer(w *world) {
+	var table [4]int
+	for i, k := range &table {
+		table[(i+1)%4] += k + 1
+	}
+	w.keep(table)
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"math/bits"
+	"os"
 	"time"
 
 	"github.com/strided/strided"
@@ -268,4 +269,47 @@ func copyOfAWrittenTable(w *world) {
 		alias[i] = 0
 		w.k.Set(before[i], i)
 	}
+}
+
+var sheet [2][4]int
+
+//nest:plain
+func copiedRowOfAWrittenTable(w *world) {
+	sheet = [2][4]int{{1, 2, 3, 4}, {5, 6, 7, 8}}
+	alias := sheet[1][:]
+	for i := range 4 {
+		before := sheet
+		alias[i] = 0
+		row := before[i%2]
+		w.k.Set(row[i], i)
+	}
+}
+
+//nest:compiled
+func rangeCopiesARow(w *world) {
+	table := [2][4]int{{1, 2, 3, 4}, {5, 6, 7, 8}}
+	for i, k := range table[1] {
+		table[1][(i+1)%4] += k
+	}
+	w.keep(table)
+}
+
+//nest:compiled
+func otherPackages(w *world) {
+	for d := time.Duration(0); d < 3; d++ {
+		if time.Local != nil && len(os.Args) > 0 {
+			strided.Set1(w.k, len(os.Args), d)
+		}
+	}
+}
+
+//nest:compiled
+func manyReductionsInALoopOfTheirOwn(w *world) {
+	var sums [9]int
+	for i := range w.n {
+		for q := range sums {
+			sums[q] += w.k.At((i + q) % size)
+		}
+	}
+	w.keep(sums)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/strided/strided"
+	"github.com/strided/strided/internal/compile/front/testdata/other"
 )
 
 type (
@@ -284,5 +285,12 @@ func typeSwitch(v *floats, n int, x any) {
 		case int:
 			v.Set(0, i)
 		}
+	}
+}
+
+//nest:refused
+func unnamedIndexType(v *floats) {
+	for i := range other.Count { // refused: cannot name other.count
+		v.Set(0, int(i))
 	}
 }

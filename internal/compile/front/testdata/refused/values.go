@@ -104,7 +104,7 @@ func effectGuardedByAFlag(v *floats, n int) (ok bool) {
 func swappedViews(u, v *floats, n int) {
 	for i := range n {
 		v.Set(u.At(i), i)
-		u, v = v, u // refused: assigns to u, a *strided.View[float64]
+		u, v = v, u // refused: assigns to u, which has type *strided.View[float64]
 	}
 }
 
@@ -192,21 +192,21 @@ func emptyElements(n int, none []struct{}) {
 //nest:refused
 func complexNumbers(v *strided.View[complex128], n int) {
 	for i := range n {
-		v.Set(v.At(i)*2, i) // refused: cannot compute with a complex128
+		v.Set(v.At(i)*2, i) // refused: cannot compute with values of type complex128
 	}
 }
 
 //nest:refused
 func stringElements(v *strided.View[string], n int) {
 	for i := range n {
-		v.Set("", i) // refused: cannot compute with a string
+		v.Set("", i) // refused: cannot compute with values of type string
 	}
 }
 
 //nest:refused
 func lookup(v *floats, n int, m map[int]float64) {
 	for i := range n {
-		v.Set(m[i], i) // refused: cannot index a map[int]float64
+		v.Set(m[i], i) // refused: cannot index the type map[int]float64
 	}
 }
 
@@ -284,3 +284,42 @@ func typeError(v *floats, n int) {
 		v.Set(missing, i) // refused: missing has a type error
 	}
 }
+
+//nest:refused
+func comparedComplexNumbers(v *floats, n int, a, b complex128) {
+	for i := range n {
+		if a == b { // refused: cannot compare these values of type complex128
+			v.Set(0, i)
+		}
+	}
+}
+
+//nest:refused
+func largeLiteral(v *floats, n int) {
+	for i := range n {
+		v.Set([200]float64{1}[i], i) // refused: too large for the loop
+	}
+}
+
+//nest:refused
+func interfaceVariable(v *floats, n int) {
+	for i := range n {
+		var x any = (*int)(nil)
+		if x == nil { // refused: cannot compute with values of type any
+			v.Set(0, i)
+		}
+	}
+}
+
+//nest:refused
+func addressTakenByAMethod(v *floats, n int) {
+	var c counter
+	c.reset()
+	for i := range n {
+		c.sum += v.At(i) // refused: a pointer or a function literal elsewhere
+	}
+}
+
+type counter struct{ sum float64 }
+
+func (c *counter) reset() { c.sum = 0 }

@@ -1,0 +1,6 @@
+// Package other has a type that no other package can name.
+package other
+
+type count int
+
+var Count count
