@@ -29,8 +29,8 @@ func (t *translator) finish() *Nest {
 		return nil
 	}
 	p.Body = tidy(p.Body, used, map[string]bool{})
-	if t.unlessRepeatable != nil && !isRepeatable(p) {
-		panic(t.unlessRepeatable)
+	if t.unlessRepeatable != nil {
+		t.ensureRepeatable(p)
 	}
 	return t.describe(p)
 }
@@ -114,19 +114,18 @@ func isCheap(body []*ir.Instr) bool {
 	})
 }
 
-// isRepeatable reports whether running a part of a program does not change what all of it then does.
-func isRepeatable(p *ir.Program) bool {
-	read, written := map[int]bool{}, map[int]bool{}
+// ensureRepeatable sees to it that running a part of a program does not change what all of it then does.
+func (t *translator) ensureRepeatable(p *ir.Program) {
 	for in := range ir.All(p.Body) {
-		if in.Op.Accesses() {
-			read[in.N] = read[in.N] || in.Op != ir.Store
-			written[in.N] = written[in.N] || in.Op != ir.Load
-			if read[in.N] && written[in.N] {
-				return false
-			}
+		if in.Op != ir.Load && in.Op != ir.AddTo {
+			continue
 		}
+		read := t.operands[in.N]
+		if t.knows(isStored, read.source.code.key) {
+			panic(t.unlessRepeatable)
+		}
+		read.watched = true
 	}
-	return true
 }
 
 // settleParams makes a parameter of each invariant float formula, drops what is then unused, and returns the parameters' terms.

@@ -313,3 +313,13 @@ func manyReductionsInALoopOfTheirOwn(w *world) {
 	}
 	w.keep(sums)
 }
+
+//nest:plain
+func flagGuardsAReadOfAnAlias(w *world) {
+	ok, alias := true, w.x
+	for i := range w.n {
+		alias.Set(-1, i)
+		ok = ok && w.x.At(2*i) > 0
+	}
+	w.keep(ok)
+}
