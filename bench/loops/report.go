@@ -113,7 +113,7 @@ func (s *summary) add(r row, ratio float64) {
 
 func (s *summary) print() {
 	const target = 0.5
-	if s.count > 0 {
+	if s.count > 1 {
 		mean := math.Exp(s.logs / float64(s.count))
 		fmt.Printf("\nOver %d rows from other fields, Fast / C++ has a geometric mean of %.2f (target %s). The worst is %v, at %.2f.\n",
 			s.count, mean, verdict(mean, target), s.worstRow, s.worst)

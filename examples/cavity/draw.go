@@ -12,8 +12,8 @@ import (
 var shades = [][3]float64{{10, 14, 48}, {38, 62, 140}, {24, 140, 160}, {110, 200, 120}, {250, 210, 70}, {240, 110, 50}}
 
 // levels are the values of the stream function at which streamlines are drawn. The positive ones
-// show the faint eddies in the lower corners, which turn the other way.
-var levels = []float64{-0.102, -0.097, -0.088, -0.075, -0.06, -0.045, -0.03, -0.018, -0.009, -3e-3, -7e-4, -1e-4, 1e-6, 7e-6}
+// show a faint eddy in the lower right corner, which turns the other way.
+var levels = []float64{-0.1, -0.095, -0.087, -0.075, -0.06, -0.045, -0.03, -0.018, -0.009, -3e-3, -7e-4, -1e-4, 3e-6, 9e-6}
 
 // draw shows the speed in colour, under white streamlines.
 func draw(f flow, pixels int) image.Image {

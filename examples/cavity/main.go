@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	side    = flag.Int("n", 129, "cells along each side")
+	side    = flag.Int("n", 101, "cells along each side")
 	dir     = flag.String("dir", "", "folder for the checkpoints; without it, a temporary one")
 	picture = flag.String("o", "cavity.png", "file for the picture")
 	pixels  = flag.Int("pixels", 800, "along each side of the picture")

@@ -1,6 +1,6 @@
 #include "job.h"
 
-static inline int clamp(int x, int lo, int hi) { return std::min(std::max(x, lo), hi); }
+static inline int clamp(int i, int n) { return std::min(std::max(i, 0), n - 1); }
 
 static void blur(uint8_t* dst, const uint8_t* src, int h, int w) {
   for (int y = 0; y < h; y++)
@@ -8,7 +8,7 @@ static void blur(uint8_t* dst, const uint8_t* src, int h, int w) {
     for (int x = 0; x < w; x++) {
       int sum = 0;
       for (int dy = -1; dy <= 1; dy++)
-        for (int dx = -1; dx <= 1; dx++) sum += src[clamp(y + dy, 0, h - 1) * w + clamp(x + dx, 0, w - 1)];
+        for (int dx = -1; dx <= 1; dx++) sum += src[clamp(y + dy, h) * w + clamp(x + dx, w)];
       dst[y * w + x] = sum / 9;
     }
 }

@@ -35,4 +35,4 @@ func (j Job) Check(layout strided.Layout, n int, seed uint64) error {
 var nearOne = math.Nextafter(1, 2)
 
 // goFuses reports whether this build fuses multiply-adds, and so has no one answer for the plain loop's bits.
-func goFuses() bool { return nearOne*nearOne-(1+0x1p-51) != 0 }
+func goFuses() bool { return nearOne*nearOne+(-1-0x1p-51) != 0 }

@@ -25,7 +25,7 @@ func blur(dst, src *V8) {
 			sum := 0
 			for dy := -1; dy <= 1; dy++ {
 				for dx := -1; dx <= 1; dx++ {
-					sum += int(src.At(clamp(y+dy, 0, h-1), clamp(x+dx, 0, w-1)))
+					sum += int(src.At(clamp(y+dy, h), clamp(x+dx, w)))
 				}
 			}
 			dst.Set(uint8(sum/9), y, x)
@@ -33,7 +33,7 @@ func blur(dst, src *V8) {
 	}
 }
 
-func clamp(x, lo, hi int) int { return min(max(x, lo), hi) }
+func clamp(i, n int) int { return min(max(i, 0), n-1) }
 
 var greyJob = Job{"grey", smallAndLarge(250, 3000), func(d *Data, n int) Work {
 	dst, rgb := zeros[uint8](d, n, n), uniform[uint8](d, 0, 256, n, n, 3)

@@ -2,11 +2,13 @@ package loops
 
 import "github.com/strided/strided"
 
-// The views that the loops use most.
 type (
+	// V64 is a view of float64.
 	V64 = strided.View[float64]
+	// V32 is a view of float32.
 	V32 = strided.View[float32]
-	V8  = strided.View[uint8]
+	// V8 is a view of uint8.
+	V8 = strided.View[uint8]
 )
 
 // The D2Q9 lattice.

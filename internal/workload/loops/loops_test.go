@@ -20,11 +20,19 @@ var (
 	layouts = []strided.Layout{strided.Right, strided.Left, strided.Right.Padded(64), strided.Left.Padded(64)}
 )
 
+// modest returns a size that is quick to run. Multigrid needs a power of two, plus one.
+func modest() int {
+	if testing.Short() {
+		return 9
+	}
+	return 17
+}
+
 func TestFastFunctionsLeaveThePlainBits(t *testing.T) {
 	for _, job := range jobs {
-		sizes := []int{3, 17} // multigrid needs a power of two, plus one
+		sizes := []int{modest()}
 		if !testing.Short() {
-			sizes = append(sizes, 9, job.Sizes[0].N)
+			sizes = append(sizes, 3, 9, job.Sizes[0].N)
 		}
 		t.Run(job.Name, func(t *testing.T) {
 			model.AtEveryLevel(t, func(t *testing.T) {
@@ -42,7 +50,7 @@ func TestSmallViewsOnThePathsOfLargeOnes(t *testing.T) {
 	defer walk.Shrink()()
 	everywhere(t, func(t *testing.T, layout strided.Layout) {
 		for _, job := range jobs {
-			assert.NoError(t, job.Check(layout, 17, 1), job.Name)
+			assert.NoError(t, job.Check(layout, modest(), 1), job.Name)
 		}
 	})
 }
@@ -59,7 +67,7 @@ func TestEveryNestRunsAsMachineCode(t *testing.T) {
 	for _, layout := range layouts {
 		for _, job := range jobs {
 			calls = 0
-			job.Setup(NewData(layout, 1), 17).Fast()
+			job.Setup(NewData(layout, 1), modest()).Fast()
 			assert.Positive(t, calls, job.Name)
 		}
 	}

@@ -115,16 +115,18 @@ func fdtd(g *Yee) {
 }
 
 var particlesJob = Job{"particles", []Size{{100_000, 1}}, func(d *Data, n int) Work {
-	const side, dt = 128, 0.01
+	const dt = 0.01
+	side := min(n, 128)
+	position := func() float64 { return d.between(0, float64(side)) }
 	particles := filled(d, func(int) Particle {
-		return Particle{X: d.between(0, side), Y: d.between(0, side), VX: d.between(-1, 1), VY: d.between(-1, 1)}
+		return Particle{X: position(), Y: position(), VX: d.between(-1, 1), VY: d.between(-1, 1)}
 	}, n)
 	rho := rounded[float64](d, side, side)
 	ex, ey := uniform[float64](d, -1, 1, side, side), uniform[float64](d, -1, 1, side, side)
 	return Work{
 		Plain:  func() { push(particles, rho, ex, ey, dt) },
 		Fast:   func() { pushFast(particles, rho, ex, ey, dt) },
-		Points: n, Numbers: []float64{float64(n), side, dt},
+		Points: n, Numbers: []float64{float64(n), float64(side), dt},
 	}
 }}
 
