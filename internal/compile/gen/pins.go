@@ -43,6 +43,19 @@ func (p *pins) variable(v *types.Var) {
 	}
 }
 
+// function pins that a marked function exists. That also keeps linters from calling it unused,
+// when a program calls only its Fast form.
+func (p *pins) function(f *types.Func) {
+	signature := f.Signature()
+	switch {
+	case signature.TypeParams() != nil || signature.RecvTypeParams() != nil: // no value without type arguments
+	case signature.Recv() == nil:
+		p.add("_ = %s", f.Name())
+	default:
+		p.add("_ = (%s).%s", p.names.typ(signature.Recv().Type()), f.Name())
+	}
+}
+
 // promotion pins that no type on the way to a promoted method has one of that name itself, which a
 // new file could declare. Such a method would be as near as the probe's field, and so ambiguous.
 func (p *pins) promotion(receiver types.Type, method string, depth int) {

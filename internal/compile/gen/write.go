@@ -48,6 +48,7 @@ func (w *writer) function(pl *plan) {
 	fn := pl.decl
 	b := &basis{pkg: w.pkg, definitions: w.definitions, pins: w.pins, from: fn.Name.Pos(), seen: map[types.Object]bool{}}
 	b.declare(w.info.Defs[fn.Name])
+	w.pins.function(w.info.Defs[fn.Name].(*types.Func))
 	plain := w.plainCopy(pl.marked)
 	fast := plain.clone()
 	for i, n := range pl.nests {
