@@ -24,16 +24,14 @@ func stepByIndexFast(next, u *strided.View[float64]) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				n, u, next := n, u, next
+				next, u, n := next, u, n
 				call.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
-						{
-							for j := 1; j < n-1; j++ {
-								for k := 1; k < n-1; k++ {
-									around := u.At(i-1, j, k) + u.At(i+1, j, k) + u.At(i, j-1, k) + u.At(i, j+1, k) + u.At(i, j, k-1) + u.At(i, j, k+1)
-									next.Set((1-6*r)*u.At(i, j, k)+r*around, i, j, k)
-								}
+						for j := 1; j < n-1; j++ {
+							for k := 1; k < n-1; k++ {
+								around := u.At(i-1, j, k) + u.At(i+1, j, k) + u.At(i, j-1, k) + u.At(i, j+1, k) + u.At(i, j, k-1) + u.At(i, j, k+1)
+								next.Set((1-6*r)*u.At(i, j, k)+r*around, i, j, k)
 							}
 						}
 					}
@@ -101,4 +99,9 @@ var stepByIndexSource = loop.Source{
 		{Name: "stepByIndex", Sum: 0xed4602a94a7abf9e, Imports: []string{"github.com/strided/strided"}},
 		{Name: "r", Sum: 0x64ca87b6e4f9488f},
 	},
+}
+
+// If this does not compile, the loops above are stale: run go generate.
+func _() {
+	_ = stepByIndex
 }

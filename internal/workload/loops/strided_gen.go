@@ -26,7 +26,7 @@ func (a *csr) timesFast(y, x *V64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				a, x, y := a, x, y
+				a, y, x := a, y, x
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -163,7 +163,7 @@ func blackScholesFast(call, put, spot, strike, years *V64, rate, volatility floa
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				spot, strike, years, volatility, rate, call, put := spot, strike, years, volatility, rate, call, put
+				call, put, spot, strike, years, rate, volatility := call, put, spot, strike, years, rate, volatility
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -213,7 +213,7 @@ func binomialFast(earlier, later, spot *V64, up, down, strike float64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				up, later, down, earlier, strike, spot := up, later, down, earlier, strike, spot
+				earlier, later, spot, up, down, strike := earlier, later, spot, up, down, strike
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -253,7 +253,7 @@ func blurFast(dst, src *V8) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				w, src, h, dst := w, src, h, dst
+				dst, src, h, w := dst, src, h, w
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -264,7 +264,7 @@ func blurFast(dst, src *V8) {
 								sum := 0
 								for dy := -1; dy <= 1; dy++ {
 									for dx := -1; dx <= 1; dx++ {
-										sum += int(src.At(clamp(y+dy, 0, h-1), clamp(x+dx, 0, w-1)))
+										sum += int(src.At(clamp(y+dy, h), clamp(x+dx, w)))
 									}
 								}
 								dst.Set(uint8(sum/9), y, x)
@@ -279,7 +279,7 @@ func blurFast(dst, src *V8) {
 					sum := 0
 					for dy := -1; dy <= 1; dy++ {
 						for dx := -1; dx <= 1; dx++ {
-							sum += int(src.At(clamp(y+dy, 0, h-1), clamp(x+dx, 0, w-1)))
+							sum += int(src.At(clamp(y+dy, h), clamp(x+dx, w)))
 						}
 					}
 					dst.Set(uint8(sum/9), y, x)
@@ -304,7 +304,7 @@ func greyFast(dst, rgb *V8) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				rgb, dst := rgb, dst
+				dst, rgb := dst, rgb
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -345,16 +345,14 @@ func sobelFast(dst, src *V32) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				src, dst := src, dst
+				dst, src := dst, src
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for y := lo; y < hi; y++ {
-						{
-							for x := 1; x < src.Extent(1)-1; x++ {
-								gx := src.At(y-1, x+1) + 2*src.At(y, x+1) + src.At(y+1, x+1) - src.At(y-1, x-1) - 2*src.At(y, x-1) - src.At(y+1, x-1)
-								gy := src.At(y+1, x-1) + 2*src.At(y+1, x) + src.At(y+1, x+1) - src.At(y-1, x-1) - 2*src.At(y-1, x) - src.At(y-1, x+1)
-								dst.Set(float32(math.Sqrt(float64(gx*gx+gy*gy))), y, x)
-							}
+						for x := 1; x < src.Extent(1)-1; x++ {
+							gx := src.At(y-1, x+1) + 2*src.At(y, x+1) + src.At(y+1, x+1) - src.At(y-1, x-1) - 2*src.At(y, x-1) - src.At(y+1, x-1)
+							gy := src.At(y+1, x-1) + 2*src.At(y+1, x) + src.At(y+1, x+1) - src.At(y-1, x-1) - 2*src.At(y-1, x) - src.At(y-1, x+1)
+							dst.Set(float32(math.Sqrt(float64(gx*gx+gy*gy))), y, x)
 						}
 					}
 				})
@@ -389,7 +387,7 @@ func convolveFast(dst, src, weights *V32) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				dst, weights, src := dst, weights, src
+				dst, src, weights := dst, src, weights
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -435,10 +433,10 @@ func warpFast(dst, src *V32, angle float64) {
 	{
 		var _ int = h
 		var _ int = w
-		var _ float64 = cx
-		var _ float64 = cos
 		var _ float64 = sin
+		var _ float64 = cos
 		var _ float64 = cy
+		var _ float64 = cx
 		call2 := warpNest1.Bind(func(call2 *loop.Call) {
 			loop.View(call2, dst)
 			loop.View(call2, src)
@@ -453,7 +451,7 @@ func warpFast(dst, src *V32, angle float64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				w, cx, cos, sin, cy, h, dst, src := w, cx, cos, sin, cy, h, dst, src
+				dst, src, h, w, sin, cos, cy, cx := dst, src, h, w, sin, cos, cy, cx
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -513,7 +511,7 @@ func histogramFast(counts *strided.View[int32], src *V8) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				src, counts := src, counts
+				counts, src := counts, src
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -555,7 +553,7 @@ func softmaxFast(p, scores *V64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				columns, scores, p := columns, scores, p
+				p, scores, columns := p, scores, columns
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -616,7 +614,7 @@ func assignFast(labels *strided.View[int32], samples, centres *V32) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				centres, samples, labels := centres, samples, labels
+				labels, samples, centres := labels, samples, centres
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -676,7 +674,7 @@ func lifeFast(next, cells *V8) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				h, w, cells, next := h, w, cells, next
+				next, cells, h, w := next, cells, h, w
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -738,7 +736,7 @@ func mandelbrotFast(counts *strided.View[int32], limit int) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				w, h, limit, counts := w, h, limit, counts
+				counts, limit, h, w := counts, limit, h, w
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -799,7 +797,7 @@ func nBodyFast(acceleration *V64, bodies *strided.View[body], softening float64)
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				bodies, n, softening, acceleration := bodies, n, softening, acceleration
+				acceleration, bodies, softening, n := acceleration, bodies, softening, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -866,20 +864,18 @@ func shallowWaterFast(next, now water, gravity, ratio float64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				now, gravity, next, ratio := now, gravity, next, ratio
+				next, now, gravity, ratio := next, now, gravity, ratio
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for y := lo; y < hi; y++ {
-						{
-							for x := 1; x < now.h.Extent(1)-1; x++ {
-								eh, eu, ev := flux(now.h.At(y, x+1), now.hu.At(y, x+1), now.hv.At(y, x+1), gravity)
-								wh, wu, wv := flux(now.h.At(y, x-1), now.hu.At(y, x-1), now.hv.At(y, x-1), gravity)
-								nh, nv, nu := flux(now.h.At(y+1, x), now.hv.At(y+1, x), now.hu.At(y+1, x), gravity)
-								sh, sv, su := flux(now.h.At(y-1, x), now.hv.At(y-1, x), now.hu.At(y-1, x), gravity)
-								next.h.Set(meanAround(now.h, y, x)-ratio*(eh-wh+nh-sh), y, x)
-								next.hu.Set(meanAround(now.hu, y, x)-ratio*(eu-wu+nu-su), y, x)
-								next.hv.Set(meanAround(now.hv, y, x)-ratio*(ev-wv+nv-sv), y, x)
-							}
+						for x := 1; x < now.h.Extent(1)-1; x++ {
+							eh, eu, ev := flux(now.h.At(y, x+1), now.hu.At(y, x+1), now.hv.At(y, x+1), gravity)
+							wh, wu, wv := flux(now.h.At(y, x-1), now.hu.At(y, x-1), now.hv.At(y, x-1), gravity)
+							nh, nv, nu := flux(now.h.At(y+1, x), now.hv.At(y+1, x), now.hu.At(y+1, x), gravity)
+							sh, sv, su := flux(now.h.At(y-1, x), now.hv.At(y-1, x), now.hu.At(y-1, x), gravity)
+							next.h.Set(meanAround(now.h, y, x)-ratio*(eh-wh+nh-sh), y, x)
+							next.hu.Set(meanAround(now.hu, y, x)-ratio*(eu-wu+nu-su), y, x)
+							next.hv.Set(meanAround(now.hv, y, x)-ratio*(ev-wv+nv-sv), y, x)
 						}
 					}
 				})
@@ -991,9 +987,7 @@ func shiftFast(dst, src *V64) {
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
-						{
-							dst.Set(src.At(i-1), i)
-						}
+						dst.Set(src.At(i-1), i)
 					}
 				})
 			}
@@ -1022,7 +1016,7 @@ func powersFast(first, second, third, src *V64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				src, first, second, third := src, first, second, third
+				first, second, third, src := first, second, third, src
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -1068,7 +1062,7 @@ func firFast(out, in *V32, taps []float32) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				taps, in, out := taps, in, out
+				out, in, taps := out, in, taps
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -1114,16 +1108,14 @@ func heatFast(next, u *V64, r float64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				u, next, r := u, next, r
+				next, u, r := next, u, r
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
-						{
-							for j := 1; j < u.Extent(1)-1; j++ {
-								for k := 1; k < u.Extent(2)-1; k++ {
-									around := u.At(i-1, j, k) + u.At(i+1, j, k) + u.At(i, j-1, k) + u.At(i, j+1, k) + u.At(i, j, k-1) + u.At(i, j, k+1)
-									next.Set((1-6*r)*u.At(i, j, k)+r*around, i, j, k)
-								}
+						for j := 1; j < u.Extent(1)-1; j++ {
+							for k := 1; k < u.Extent(2)-1; k++ {
+								around := u.At(i-1, j, k) + u.At(i+1, j, k) + u.At(i, j-1, k) + u.At(i, j+1, k) + u.At(i, j, k-1) + u.At(i, j, k+1)
+								next.Set((1-6*r)*u.At(i, j, k)+r*around, i, j, k)
 							}
 						}
 					}
@@ -1166,7 +1158,7 @@ func grayScottFast(un, vn, u, v *V64, p GS) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				u, un, vn, v, p := u, un, vn, v, p
+				un, vn, u, v, p := un, vn, u, v, p
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -1282,7 +1274,7 @@ func lbmFast(dst, src *V64, omega, lid float64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				src, dst, omega, lid := src, dst, omega, lid
+				dst, src, omega, lid := dst, src, omega, lid
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v10 := lo; v10 < hi; v10++ {
@@ -1398,14 +1390,12 @@ func lbmInteriorFast(dst, src *V64, omega, lid float64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				src, dst, omega, lid := src, dst, omega, lid
+				dst, src, omega, lid := dst, src, omega, lid
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for y := lo; y < hi; y++ {
-						{
-							for x := 1; x < src.Extent(2)-1; x++ {
-								LBMPoint(dst, src, omega, lid, y, x)
-							}
+						for x := 1; x < src.Extent(2)-1; x++ {
+							LBMPoint(dst, src, omega, lid, y, x)
 						}
 					}
 				})
@@ -1442,7 +1432,7 @@ func fdtdFast(g *Yee) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				n, g := n, g
+				g, n := g, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -1487,15 +1477,13 @@ func fdtdFast(g *Yee) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				n, g := n, g
+				g, n := g, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
-						{
-							for j := 1; j < n-1; j++ {
-								for k := 1; k < n-1; k++ {
-									EPoint(g, i, j, k)
-								}
+						for j := 1; j < n-1; j++ {
+							for k := 1; k < n-1; k++ {
+								EPoint(g, i, j, k)
 							}
 						}
 					}
@@ -1593,6 +1581,10 @@ func smoothFast(u, f *V64, h2 float64, colour int) {
 	{
 		var _ int = n
 		call2 := smoothNest1.Bind(func(call2 *loop.Call) {
+			v1 := int64(n) + (-1)
+			if !(((-1152921504606846976) <= v1) && (v1 <= 1152921504606846976)) {
+				panic("a bound of a loop is too large to count to")
+			}
 			loop.View(call2, u)
 			loop.View(call2, f)
 			loop.Scalar(call2, n)
@@ -1603,14 +1595,12 @@ func smoothFast(u, f *V64, h2 float64, colour int) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				colour, n, u, f, h2 := colour, n, u, f, h2
+				u, f, h2, colour, n := u, f, h2, colour, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
-						{
-							for j := 1 + (i+1+colour)%2; j < n-1; j += 2 {
-								SmoothPoint(u, f, h2, colour, i, j)
-							}
+						for j := 1 + (i+1+colour)%2; j < n-1; j += 2 {
+							SmoothPoint(u, f, h2, colour, i, j)
 						}
 					}
 				})
@@ -1643,14 +1633,12 @@ func smoothMaskedFast(u, f *V64, h2 float64, colour int) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				n, u, f, h2, colour := n, u, f, h2, colour
+				u, f, h2, colour, n := u, f, h2, colour, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
-						{
-							for j := 1; j < n-1; j++ {
-								SmoothPoint(u, f, h2, colour, i, j)
-							}
+						for j := 1; j < n-1; j++ {
+							SmoothPoint(u, f, h2, colour, i, j)
 						}
 					}
 				})
@@ -1685,15 +1673,13 @@ func residualFast(r, u, f *V64, invH2 float64) (norm float64) {
 			norm = loop.Result[float64](call2, 0)
 		case loop.Threaded:
 			{
-				n, r, u, f, invH2 := n, r, u, f, invH2
+				r, u, f, invH2, n := r, u, f, invH2, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					norm := loop.Start[float64](part, 0)
 					for i := lo; i < hi; i++ {
-						{
-							for j := 1; j < n-1; j++ {
-								norm += ResidualPoint(r, u, f, invH2, i, j)
-							}
+						for j := 1; j < n-1; j++ {
+							norm += ResidualPoint(r, u, f, invH2, i, j)
 						}
 					}
 					loop.Yield(part, 0, norm)
@@ -1727,14 +1713,12 @@ func restrictFast(coarse, fine *V64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				n, coarse, fine := n, coarse, fine
+				coarse, fine, n := coarse, fine, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
-						{
-							for j := 1; j < n-1; j++ {
-								RestrictPoint(coarse, fine, i, j)
-							}
+						for j := 1; j < n-1; j++ {
+							RestrictPoint(coarse, fine, i, j)
 						}
 					}
 				})
@@ -1765,14 +1749,12 @@ func prolongFast(fine, coarse *V64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				n, fine, coarse := n, fine, coarse
+				fine, coarse, n := fine, coarse, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
-						{
-							for j := 1; j < n-1; j++ {
-								ProlongPoint(fine, coarse, i, j)
-							}
+						for j := 1; j < n-1; j++ {
+							ProlongPoint(fine, coarse, i, j)
 						}
 					}
 				})
@@ -1824,7 +1806,7 @@ var algebraFile = loop.File{Text: &algebraText, Sum: 0xc442abb497192790}
 //go:embed lbm.go
 var lbmText string
 
-var lbmFile = loop.File{Text: &lbmText, Sum: 0x2344343876f469d7}
+var lbmFile = loop.File{Text: &lbmText, Sum: 0x6be71057e62e509f}
 
 var csrtimesSource = loop.Source{
 	Func:  "csr.timesFast",
@@ -2084,15 +2066,15 @@ for y from 0 below h {
 //go:embed images.go
 var imagesText string
 
-var imagesFile = loop.File{Text: &imagesText, Sum: 0xafc8fe78727b6870}
+var imagesFile = loop.File{Text: &imagesText, Sum: 0x1b701d53a487dd18}
 
 var blurSource = loop.Source{
 	Func:  "blurFast",
 	Files: []*loop.File{&imagesFile, &lbmFile},
 	Decls: []loop.Decl{
-		{Name: "blur", Sum: 0x66d4b60521866f08},
+		{Name: "blur", Sum: 0x833655991c5166f8},
 		{Name: "V8", Sum: 0x01d2b02f7dc8fc18, Imports: []string{"github.com/strided/strided"}},
-		{Name: "clamp", Sum: 0x8ef72c0754c82165},
+		{Name: "clamp", Sum: 0x7959b615277eeebd},
 	},
 }
 
@@ -2258,44 +2240,41 @@ for y from 0 below h {
 		v17 = floor float64 v14
 		v18 = convert int64 v17
 		v19 = lt int64 v16, 0
-		v20 = not bool v19
-		v21 = lt int64 v18, 0
-		v22 = or bool v19, v21
-		v23 = not bool v22
-		v24 = le int64 v1, v16
-		v25 = or bool v22, v24
-		v26 = not bool v25
-		v27 = le int64 v2, v18
-		v28 = or bool v25, v27
-		if v28 {
+		v20 = lt int64 v18, 0
+		v21 = or bool v19, v20
+		v22 = le int64 v1, v16
+		v23 = or bool v21, v22
+		v24 = le int64 v2, v18
+		v25 = or bool v23, v24
+		if v25 {
 			store dst[y, x], float32 0.0
 		}
-		v29 = not bool v28
-		if v29 {
-			v30 = convert float64 v16
-			v31 = sub float64 v11, v30
+		v26 = not bool v25
+		if v26 {
+			v27 = convert float64 v16
+			v28 = sub float64 v11, v27
+			v29 = convert float32 v28
+			v30 = convert float64 v18
+			v31 = sub float64 v14, v30
 			v32 = convert float32 v31
-			v33 = convert float64 v18
-			v34 = sub float64 v14, v33
-			v35 = convert float32 v34
-			v36 = sub float32 1.0, v32
-			v37 = load float32 src[v18, v16]
-			v38 = mul float32 v36, v37
-			v39 = add int64 v16, 1
-			v40 = load float32 src[v18, v39]
-			v41 = mul float32 v32, v40
-			v42 = add float32 v38, v41
-			v43 = add int64 v18, 1
-			v44 = load float32 src[v43, v16]
-			v45 = mul float32 v36, v44
-			v46 = load float32 src[v43, v39]
-			v47 = mul float32 v32, v46
-			v48 = add float32 v45, v47
-			v49 = sub float32 1.0, v35
-			v50 = mul float32 v49, v42
-			v51 = mul float32 v35, v48
-			v52 = add float32 v50, v51
-			store dst[y, x], v52
+			v33 = sub float32 1.0, v29
+			v34 = load float32 src[v18, v16]
+			v35 = mul float32 v33, v34
+			v36 = add int64 v16, 1
+			v37 = load float32 src[v18, v36]
+			v38 = mul float32 v29, v37
+			v39 = add float32 v35, v38
+			v40 = add int64 v18, 1
+			v41 = load float32 src[v40, v16]
+			v42 = mul float32 v33, v41
+			v43 = load float32 src[v40, v36]
+			v44 = mul float32 v29, v43
+			v45 = add float32 v42, v44
+			v46 = sub float32 1.0, v32
+			v47 = mul float32 v46, v39
+			v48 = mul float32 v32, v45
+			v49 = add float32 v47, v48
+			store dst[y, x], v49
 		}
 	}
 }
@@ -2438,7 +2417,6 @@ for y from 0 below h {
 	require v2 fault=divide
 	v7 = rem int64 v6, h
 	v8 = add int64 y, 1
-	require v2 fault=divide
 	v9 = rem int64 v8, h
 	for x from 0 below w {
 		v10 = add int64 x, w
@@ -2446,7 +2424,6 @@ for y from 0 below h {
 		require v4 fault=divide
 		v12 = rem int64 v11, w
 		v13 = add int64 x, 1
-		require v4 fault=divide
 		v14 = rem int64 v13, w
 		v15 = load uint8 cells[v7, v12]
 		v16 = load uint8 cells[v7, x]
@@ -2927,7 +2904,7 @@ for i from 1 below v1 {
 //go:embed solvers.go
 var solversText string
 
-var solversFile = loop.File{Text: &solversText, Sum: 0xcd42a9585a11917a}
+var solversFile = loop.File{Text: &solversText, Sum: 0x0533357552382809}
 
 var heatSource = loop.Source{
 	Func:  "heatFast",
@@ -2978,7 +2955,6 @@ for i from 0 below u.Extent(0) {
 		v21 = mul float64 v20, v19
 		require v2 fault=divide
 		v22 = load float64 u[v11, j]
-		require v2 fault=divide
 		v23 = load float64 u[v13, j]
 		v24 = add float64 v22, v23
 		v25 = add int64 j, u.Extent(1)
@@ -2988,7 +2964,6 @@ for i from 0 below u.Extent(0) {
 		v28 = load float64 u[i, v27]
 		v29 = add float64 v24, v28
 		v30 = add int64 j, 1
-		require v4 fault=divide
 		v31 = rem int64 v30, u.Extent(1)
 		v32 = load float64 u[i, v31]
 		v33 = add float64 v29, v32
@@ -3005,7 +2980,6 @@ for i from 0 below u.Extent(0) {
 		store un[i, j], v43
 		require v6 fault=divide
 		v44 = load float64 v[v16, j]
-		require v6 fault=divide
 		v45 = load float64 v[v17, j]
 		v46 = add float64 v44, v45
 		v47 = add int64 j, v.Extent(1)
@@ -3014,7 +2988,6 @@ for i from 0 below u.Extent(0) {
 		v49 = rem int64 v48, v.Extent(1)
 		v50 = load float64 v[i, v49]
 		v51 = add float64 v46, v50
-		require v8 fault=divide
 		v52 = rem int64 v30, v.Extent(1)
 		v53 = load float64 v[i, v52]
 		v54 = add float64 v51, v53
@@ -3124,378 +3097,360 @@ for y from 0 below src.Extent(1) {
 	v2 = lt int64 v1, 0
 	v3 = le int64 src.Extent(1), v1
 	v4 = or bool v2, v3
-	v5 = not bool v4
-	v6 = sub int64 y, "CY[1]"
-	v7 = lt int64 v6, 0
-	v8 = le int64 src.Extent(1), v6
-	v9 = or bool v7, v8
-	v10 = not bool v9
-	v11 = sub int64 y, "CY[2]"
-	v12 = lt int64 v11, 0
-	v13 = le int64 src.Extent(1), v11
-	v14 = or bool v12, v13
-	v15 = not bool v14
-	v16 = sub int64 y, "CY[3]"
-	v17 = lt int64 v16, 0
-	v18 = le int64 src.Extent(1), v16
-	v19 = or bool v17, v18
-	v20 = not bool v19
-	v21 = sub int64 y, "CY[4]"
+	v5 = sub int64 y, "CY[1]"
+	v6 = lt int64 v5, 0
+	v7 = le int64 src.Extent(1), v5
+	v8 = or bool v6, v7
+	v9 = sub int64 y, "CY[2]"
+	v10 = lt int64 v9, 0
+	v11 = le int64 src.Extent(1), v9
+	v12 = or bool v10, v11
+	v13 = sub int64 y, "CY[3]"
+	v14 = lt int64 v13, 0
+	v15 = le int64 src.Extent(1), v13
+	v16 = or bool v14, v15
+	v17 = sub int64 y, "CY[4]"
+	v18 = lt int64 v17, 0
+	v19 = le int64 src.Extent(1), v17
+	v20 = or bool v18, v19
+	v21 = sub int64 y, "CY[5]"
 	v22 = lt int64 v21, 0
 	v23 = le int64 src.Extent(1), v21
 	v24 = or bool v22, v23
-	v25 = not bool v24
-	v26 = sub int64 y, "CY[5]"
-	v27 = lt int64 v26, 0
-	v28 = le int64 src.Extent(1), v26
-	v29 = or bool v27, v28
-	v30 = not bool v29
-	v31 = sub int64 y, "CY[6]"
-	v32 = lt int64 v31, 0
-	v33 = le int64 src.Extent(1), v31
-	v34 = or bool v32, v33
-	v35 = not bool v34
-	v36 = sub int64 y, "CY[7]"
-	v37 = lt int64 v36, 0
-	v38 = le int64 src.Extent(1), v36
-	v39 = or bool v37, v38
-	v40 = not bool v39
-	v41 = sub int64 y, "CY[8]"
-	v42 = lt int64 v41, 0
-	v43 = le int64 src.Extent(1), v41
-	v44 = or bool v42, v43
-	v45 = not bool v44
+	v25 = sub int64 y, "CY[6]"
+	v26 = lt int64 v25, 0
+	v27 = le int64 src.Extent(1), v25
+	v28 = or bool v26, v27
+	v29 = sub int64 y, "CY[7]"
+	v30 = lt int64 v29, 0
+	v31 = le int64 src.Extent(1), v29
+	v32 = or bool v30, v31
+	v33 = sub int64 y, "CY[8]"
+	v34 = lt int64 v33, 0
+	v35 = le int64 src.Extent(1), v33
+	v36 = or bool v34, v35
 	for x from 0 below src.Extent(2) {
-		v46 = sub int64 x, "CX[0]"
-		v47 = lt int64 v46, 0
-		v48 = or bool v4, v47
-		v49 = not bool v48
-		v50 = le int64 src.Extent(2), v46
-		v51 = or bool v48, v50
-		if v51 {
-			v52 = load float64 src["Opp[0]", y, x]
-			v53 = add float64 v52, "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)"
-			v54 = select float64 v3, v53, v52
+		v37 = sub int64 x, "CX[0]"
+		v38 = lt int64 v37, 0
+		v39 = or bool v4, v38
+		v40 = le int64 src.Extent(2), v37
+		v41 = or bool v39, v40
+		if v41 {
+			v42 = load float64 src["Opp[0]", y, x]
+			v43 = add float64 v42, "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)"
+			v44 = select float64 v3, v43, v42
 		}
-		v55 = not bool v51
-		if v55 {
-			v56 = load float64 src[0, v1, v46]
+		v45 = not bool v41
+		if v45 {
+			v46 = load float64 src[0, v1, v37]
 		}
-		v57 = select float64 v51, v54, v56
-		v58 = add float64 v57, 0.0
-		v59 = mul float64 "float64(CX[0])", v57
-		v60 = add float64 v59, 0.0
-		v61 = mul float64 "float64(CY[0])", v57
-		v62 = add float64 v61, 0.0
-		v63 = sub int64 x, "CX[1]"
-		v64 = lt int64 v63, 0
-		v65 = or bool v9, v64
-		v66 = not bool v65
-		v67 = le int64 src.Extent(2), v63
-		v68 = or bool v65, v67
-		if v68 {
-			v69 = load float64 src["Opp[1]", y, x]
-			v70 = add float64 v69, "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)"
-			v71 = select float64 v8, v70, v69
+		v47 = select float64 v41, v44, v46
+		v48 = add float64 v47, 0.0
+		v49 = mul float64 "float64(CX[0])", v47
+		v50 = add float64 v49, 0.0
+		v51 = mul float64 "float64(CY[0])", v47
+		v52 = add float64 v51, 0.0
+		v53 = sub int64 x, "CX[1]"
+		v54 = lt int64 v53, 0
+		v55 = or bool v8, v54
+		v56 = le int64 src.Extent(2), v53
+		v57 = or bool v55, v56
+		if v57 {
+			v58 = load float64 src["Opp[1]", y, x]
+			v59 = add float64 v58, "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)"
+			v60 = select float64 v7, v59, v58
 		}
-		v72 = not bool v68
-		if v72 {
-			v73 = load float64 src[1, v6, v63]
+		v61 = not bool v57
+		if v61 {
+			v62 = load float64 src[1, v5, v53]
 		}
-		v74 = select float64 v68, v71, v73
-		v75 = add float64 v58, v74
-		v76 = mul float64 "float64(CX[1])", v74
-		v77 = add float64 v60, v76
-		v78 = mul float64 "float64(CY[1])", v74
-		v79 = add float64 v62, v78
-		v80 = sub int64 x, "CX[2]"
-		v81 = lt int64 v80, 0
-		v82 = or bool v14, v81
-		v83 = not bool v82
-		v84 = le int64 src.Extent(2), v80
-		v85 = or bool v82, v84
-		if v85 {
-			v86 = load float64 src["Opp[2]", y, x]
-			v87 = add float64 v86, "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)"
-			v88 = select float64 v13, v87, v86
+		v63 = select float64 v57, v60, v62
+		v64 = add float64 v48, v63
+		v65 = mul float64 "float64(CX[1])", v63
+		v66 = add float64 v50, v65
+		v67 = mul float64 "float64(CY[1])", v63
+		v68 = add float64 v52, v67
+		v69 = sub int64 x, "CX[2]"
+		v70 = lt int64 v69, 0
+		v71 = or bool v12, v70
+		v72 = le int64 src.Extent(2), v69
+		v73 = or bool v71, v72
+		if v73 {
+			v74 = load float64 src["Opp[2]", y, x]
+			v75 = add float64 v74, "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)"
+			v76 = select float64 v11, v75, v74
 		}
-		v89 = not bool v85
+		v77 = not bool v73
+		if v77 {
+			v78 = load float64 src[2, v9, v69]
+		}
+		v79 = select float64 v73, v76, v78
+		v80 = add float64 v64, v79
+		v81 = mul float64 "float64(CX[2])", v79
+		v82 = add float64 v66, v81
+		v83 = mul float64 "float64(CY[2])", v79
+		v84 = add float64 v68, v83
+		v85 = sub int64 x, "CX[3]"
+		v86 = lt int64 v85, 0
+		v87 = or bool v16, v86
+		v88 = le int64 src.Extent(2), v85
+		v89 = or bool v87, v88
 		if v89 {
-			v90 = load float64 src[2, v11, v80]
+			v90 = load float64 src["Opp[3]", y, x]
+			v91 = add float64 v90, "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)"
+			v92 = select float64 v15, v91, v90
 		}
-		v91 = select float64 v85, v88, v90
-		v92 = add float64 v75, v91
-		v93 = mul float64 "float64(CX[2])", v91
-		v94 = add float64 v77, v93
-		v95 = mul float64 "float64(CY[2])", v91
-		v96 = add float64 v79, v95
-		v97 = sub int64 x, "CX[3]"
-		v98 = lt int64 v97, 0
-		v99 = or bool v19, v98
-		v100 = not bool v99
-		v101 = le int64 src.Extent(2), v97
-		v102 = or bool v99, v101
-		if v102 {
-			v103 = load float64 src["Opp[3]", y, x]
-			v104 = add float64 v103, "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)"
-			v105 = select float64 v18, v104, v103
+		v93 = not bool v89
+		if v93 {
+			v94 = load float64 src[3, v13, v85]
 		}
-		v106 = not bool v102
-		if v106 {
-			v107 = load float64 src[3, v16, v97]
+		v95 = select float64 v89, v92, v94
+		v96 = add float64 v80, v95
+		v97 = mul float64 "float64(CX[3])", v95
+		v98 = add float64 v82, v97
+		v99 = mul float64 "float64(CY[3])", v95
+		v100 = add float64 v84, v99
+		v101 = sub int64 x, "CX[4]"
+		v102 = lt int64 v101, 0
+		v103 = or bool v20, v102
+		v104 = le int64 src.Extent(2), v101
+		v105 = or bool v103, v104
+		if v105 {
+			v106 = load float64 src["Opp[4]", y, x]
+			v107 = add float64 v106, "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)"
+			v108 = select float64 v19, v107, v106
 		}
-		v108 = select float64 v102, v105, v107
-		v109 = add float64 v92, v108
-		v110 = mul float64 "float64(CX[3])", v108
-		v111 = add float64 v94, v110
-		v112 = mul float64 "float64(CY[3])", v108
-		v113 = add float64 v96, v112
-		v114 = sub int64 x, "CX[4]"
-		v115 = lt int64 v114, 0
-		v116 = or bool v24, v115
-		v117 = not bool v116
-		v118 = le int64 src.Extent(2), v114
-		v119 = or bool v116, v118
-		if v119 {
-			v120 = load float64 src["Opp[4]", y, x]
-			v121 = add float64 v120, "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)"
-			v122 = select float64 v23, v121, v120
+		v109 = not bool v105
+		if v109 {
+			v110 = load float64 src[4, v17, v101]
 		}
-		v123 = not bool v119
-		if v123 {
-			v124 = load float64 src[4, v21, v114]
+		v111 = select float64 v105, v108, v110
+		v112 = add float64 v96, v111
+		v113 = mul float64 "float64(CX[4])", v111
+		v114 = add float64 v98, v113
+		v115 = mul float64 "float64(CY[4])", v111
+		v116 = add float64 v100, v115
+		v117 = sub int64 x, "CX[5]"
+		v118 = lt int64 v117, 0
+		v119 = or bool v24, v118
+		v120 = le int64 src.Extent(2), v117
+		v121 = or bool v119, v120
+		if v121 {
+			v122 = load float64 src["Opp[5]", y, x]
+			v123 = add float64 v122, "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)"
+			v124 = select float64 v23, v123, v122
 		}
-		v125 = select float64 v119, v122, v124
-		v126 = add float64 v109, v125
-		v127 = mul float64 "float64(CX[4])", v125
-		v128 = add float64 v111, v127
-		v129 = mul float64 "float64(CY[4])", v125
-		v130 = add float64 v113, v129
-		v131 = sub int64 x, "CX[5]"
-		v132 = lt int64 v131, 0
-		v133 = or bool v29, v132
-		v134 = not bool v133
-		v135 = le int64 src.Extent(2), v131
-		v136 = or bool v133, v135
-		if v136 {
-			v137 = load float64 src["Opp[5]", y, x]
-			v138 = add float64 v137, "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)"
-			v139 = select float64 v28, v138, v137
+		v125 = not bool v121
+		if v125 {
+			v126 = load float64 src[5, v21, v117]
 		}
-		v140 = not bool v136
-		if v140 {
-			v141 = load float64 src[5, v26, v131]
+		v127 = select float64 v121, v124, v126
+		v128 = add float64 v112, v127
+		v129 = mul float64 "float64(CX[5])", v127
+		v130 = add float64 v114, v129
+		v131 = mul float64 "float64(CY[5])", v127
+		v132 = add float64 v116, v131
+		v133 = sub int64 x, "CX[6]"
+		v134 = lt int64 v133, 0
+		v135 = or bool v28, v134
+		v136 = le int64 src.Extent(2), v133
+		v137 = or bool v135, v136
+		if v137 {
+			v138 = load float64 src["Opp[6]", y, x]
+			v139 = add float64 v138, "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)"
+			v140 = select float64 v27, v139, v138
 		}
-		v142 = select float64 v136, v139, v141
-		v143 = add float64 v126, v142
-		v144 = mul float64 "float64(CX[5])", v142
-		v145 = add float64 v128, v144
-		v146 = mul float64 "float64(CY[5])", v142
-		v147 = add float64 v130, v146
-		v148 = sub int64 x, "CX[6]"
-		v149 = lt int64 v148, 0
-		v150 = or bool v34, v149
-		v151 = not bool v150
-		v152 = le int64 src.Extent(2), v148
-		v153 = or bool v150, v152
+		v141 = not bool v137
+		if v141 {
+			v142 = load float64 src[6, v25, v133]
+		}
+		v143 = select float64 v137, v140, v142
+		v144 = add float64 v128, v143
+		v145 = mul float64 "float64(CX[6])", v143
+		v146 = add float64 v130, v145
+		v147 = mul float64 "float64(CY[6])", v143
+		v148 = add float64 v132, v147
+		v149 = sub int64 x, "CX[7]"
+		v150 = lt int64 v149, 0
+		v151 = or bool v32, v150
+		v152 = le int64 src.Extent(2), v149
+		v153 = or bool v151, v152
 		if v153 {
-			v154 = load float64 src["Opp[6]", y, x]
-			v155 = add float64 v154, "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)"
-			v156 = select float64 v33, v155, v154
+			v154 = load float64 src["Opp[7]", y, x]
+			v155 = add float64 v154, "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)"
+			v156 = select float64 v31, v155, v154
 		}
 		v157 = not bool v153
 		if v157 {
-			v158 = load float64 src[6, v31, v148]
+			v158 = load float64 src[7, v29, v149]
 		}
 		v159 = select float64 v153, v156, v158
-		v160 = add float64 v143, v159
-		v161 = mul float64 "float64(CX[6])", v159
-		v162 = add float64 v145, v161
-		v163 = mul float64 "float64(CY[6])", v159
-		v164 = add float64 v147, v163
-		v165 = sub int64 x, "CX[7]"
+		v160 = add float64 v144, v159
+		v161 = mul float64 "float64(CX[7])", v159
+		v162 = add float64 v146, v161
+		v163 = mul float64 "float64(CY[7])", v159
+		v164 = add float64 v148, v163
+		v165 = sub int64 x, "CX[8]"
 		v166 = lt int64 v165, 0
-		v167 = or bool v39, v166
-		v168 = not bool v167
-		v169 = le int64 src.Extent(2), v165
-		v170 = or bool v167, v169
-		if v170 {
-			v171 = load float64 src["Opp[7]", y, x]
-			v172 = add float64 v171, "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)"
-			v173 = select float64 v38, v172, v171
+		v167 = or bool v36, v166
+		v168 = le int64 src.Extent(2), v165
+		v169 = or bool v167, v168
+		if v169 {
+			v170 = load float64 src["Opp[8]", y, x]
+			v171 = add float64 v170, "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)"
+			v172 = select float64 v35, v171, v170
 		}
-		v174 = not bool v170
-		if v174 {
-			v175 = load float64 src[7, v36, v165]
+		v173 = not bool v169
+		if v173 {
+			v174 = load float64 src[8, v33, v165]
 		}
-		v176 = select float64 v170, v173, v175
-		v177 = add float64 v160, v176
-		v178 = mul float64 "float64(CX[7])", v176
-		v179 = add float64 v162, v178
-		v180 = mul float64 "float64(CY[7])", v176
-		v181 = add float64 v164, v180
-		v182 = sub int64 x, "CX[8]"
-		v183 = lt int64 v182, 0
-		v184 = or bool v44, v183
-		v185 = not bool v184
-		v186 = le int64 src.Extent(2), v182
-		v187 = or bool v184, v186
-		if v187 {
-			v188 = load float64 src["Opp[8]", y, x]
-			v189 = add float64 v188, "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)"
-			v190 = select float64 v43, v189, v188
-		}
-		v191 = not bool v187
-		if v191 {
-			v192 = load float64 src[8, v41, v182]
-		}
-		v193 = select float64 v187, v190, v192
-		v194 = add float64 v177, v193
-		v195 = mul float64 "float64(CX[8])", v193
-		v196 = add float64 v179, v195
-		v197 = mul float64 "float64(CY[8])", v193
-		v198 = add float64 v181, v197
-		v199 = div float64 v196, v194
-		v200 = div float64 v198, v194
-		v201 = mul float64 "float64(CX[0])", v199
-		v202 = mul float64 "float64(CY[0])", v200
+		v175 = select float64 v169, v172, v174
+		v176 = add float64 v160, v175
+		v177 = mul float64 "float64(CX[8])", v175
+		v178 = add float64 v162, v177
+		v179 = mul float64 "float64(CY[8])", v175
+		v180 = add float64 v164, v179
+		v181 = div float64 v178, v176
+		v182 = div float64 v180, v176
+		v183 = mul float64 "float64(CX[0])", v181
+		v184 = mul float64 "float64(CY[0])", v182
+		v185 = add float64 v183, v184
+		v186 = mul float64 v185, 3.0
+		v187 = mul float64 "W[0]", v176
+		v188 = add float64 v186, 1.0
+		v189 = mul float64 v186, 0.5
+		v190 = mul float64 v189, v186
+		v191 = add float64 v188, v190
+		v192 = mul float64 v181, v181
+		v193 = mul float64 v182, v182
+		v194 = add float64 v192, v193
+		v195 = mul float64 v194, 1.5
+		v196 = sub float64 v191, v195
+		v197 = mul float64 v187, v196
+		v198 = sub float64 v197, v47
+		v199 = mul float64 omega, v198
+		v200 = add float64 v47, v199
+		store dst[0, y, x], v200
+		v201 = mul float64 "float64(CX[1])", v181
+		v202 = mul float64 "float64(CY[1])", v182
 		v203 = add float64 v201, v202
 		v204 = mul float64 v203, 3.0
-		v205 = mul float64 "W[0]", v194
+		v205 = mul float64 "W[1]", v176
 		v206 = add float64 v204, 1.0
 		v207 = mul float64 v204, 0.5
 		v208 = mul float64 v207, v204
 		v209 = add float64 v206, v208
-		v210 = mul float64 v199, v199
-		v211 = mul float64 v200, v200
-		v212 = add float64 v210, v211
-		v213 = mul float64 v212, 1.5
-		v214 = sub float64 v209, v213
-		v215 = mul float64 v205, v214
-		v216 = sub float64 v215, v57
-		v217 = mul float64 omega, v216
-		v218 = add float64 v57, v217
-		store dst[0, y, x], v218
-		v219 = mul float64 "float64(CX[1])", v199
-		v220 = mul float64 "float64(CY[1])", v200
-		v221 = add float64 v219, v220
-		v222 = mul float64 v221, 3.0
-		v223 = mul float64 "W[1]", v194
-		v224 = add float64 v222, 1.0
-		v225 = mul float64 v222, 0.5
-		v226 = mul float64 v225, v222
-		v227 = add float64 v224, v226
-		v228 = sub float64 v227, v213
-		v229 = mul float64 v223, v228
-		v230 = sub float64 v229, v74
-		v231 = mul float64 omega, v230
-		v232 = add float64 v74, v231
-		store dst[1, y, x], v232
-		v233 = mul float64 "float64(CX[2])", v199
-		v234 = mul float64 "float64(CY[2])", v200
-		v235 = add float64 v233, v234
-		v236 = mul float64 v235, 3.0
-		v237 = mul float64 "W[2]", v194
-		v238 = add float64 v236, 1.0
-		v239 = mul float64 v236, 0.5
-		v240 = mul float64 v239, v236
-		v241 = add float64 v238, v240
-		v242 = sub float64 v241, v213
-		v243 = mul float64 v237, v242
-		v244 = sub float64 v243, v91
-		v245 = mul float64 omega, v244
-		v246 = add float64 v91, v245
-		store dst[2, y, x], v246
-		v247 = mul float64 "float64(CX[3])", v199
-		v248 = mul float64 "float64(CY[3])", v200
-		v249 = add float64 v247, v248
-		v250 = mul float64 v249, 3.0
-		v251 = mul float64 "W[3]", v194
-		v252 = add float64 v250, 1.0
-		v253 = mul float64 v250, 0.5
-		v254 = mul float64 v253, v250
-		v255 = add float64 v252, v254
-		v256 = sub float64 v255, v213
-		v257 = mul float64 v251, v256
-		v258 = sub float64 v257, v108
-		v259 = mul float64 omega, v258
-		v260 = add float64 v108, v259
-		store dst[3, y, x], v260
-		v261 = mul float64 "float64(CX[4])", v199
-		v262 = mul float64 "float64(CY[4])", v200
-		v263 = add float64 v261, v262
-		v264 = mul float64 v263, 3.0
-		v265 = mul float64 "W[4]", v194
-		v266 = add float64 v264, 1.0
-		v267 = mul float64 v264, 0.5
-		v268 = mul float64 v267, v264
-		v269 = add float64 v266, v268
-		v270 = sub float64 v269, v213
-		v271 = mul float64 v265, v270
-		v272 = sub float64 v271, v125
-		v273 = mul float64 omega, v272
-		v274 = add float64 v125, v273
-		store dst[4, y, x], v274
-		v275 = mul float64 "float64(CX[5])", v199
-		v276 = mul float64 "float64(CY[5])", v200
-		v277 = add float64 v275, v276
-		v278 = mul float64 v277, 3.0
-		v279 = mul float64 "W[5]", v194
-		v280 = add float64 v278, 1.0
-		v281 = mul float64 v278, 0.5
-		v282 = mul float64 v281, v278
-		v283 = add float64 v280, v282
-		v284 = sub float64 v283, v213
-		v285 = mul float64 v279, v284
-		v286 = sub float64 v285, v142
-		v287 = mul float64 omega, v286
-		v288 = add float64 v142, v287
-		store dst[5, y, x], v288
-		v289 = mul float64 "float64(CX[6])", v199
-		v290 = mul float64 "float64(CY[6])", v200
-		v291 = add float64 v289, v290
-		v292 = mul float64 v291, 3.0
-		v293 = mul float64 "W[6]", v194
-		v294 = add float64 v292, 1.0
-		v295 = mul float64 v292, 0.5
-		v296 = mul float64 v295, v292
-		v297 = add float64 v294, v296
-		v298 = sub float64 v297, v213
-		v299 = mul float64 v293, v298
-		v300 = sub float64 v299, v159
-		v301 = mul float64 omega, v300
-		v302 = add float64 v159, v301
-		store dst[6, y, x], v302
-		v303 = mul float64 "float64(CX[7])", v199
-		v304 = mul float64 "float64(CY[7])", v200
-		v305 = add float64 v303, v304
-		v306 = mul float64 v305, 3.0
-		v307 = mul float64 "W[7]", v194
-		v308 = add float64 v306, 1.0
-		v309 = mul float64 v306, 0.5
-		v310 = mul float64 v309, v306
-		v311 = add float64 v308, v310
-		v312 = sub float64 v311, v213
-		v313 = mul float64 v307, v312
-		v314 = sub float64 v313, v176
-		v315 = mul float64 omega, v314
-		v316 = add float64 v176, v315
-		store dst[7, y, x], v316
-		v317 = mul float64 "float64(CX[8])", v199
-		v318 = mul float64 "float64(CY[8])", v200
-		v319 = add float64 v317, v318
-		v320 = mul float64 v319, 3.0
-		v321 = mul float64 "W[8]", v194
-		v322 = add float64 v320, 1.0
-		v323 = mul float64 v320, 0.5
-		v324 = mul float64 v323, v320
-		v325 = add float64 v322, v324
-		v326 = sub float64 v325, v213
-		v327 = mul float64 v321, v326
-		v328 = sub float64 v327, v193
-		v329 = mul float64 omega, v328
-		v330 = add float64 v193, v329
-		store dst[8, y, x], v330
+		v210 = sub float64 v209, v195
+		v211 = mul float64 v205, v210
+		v212 = sub float64 v211, v63
+		v213 = mul float64 omega, v212
+		v214 = add float64 v63, v213
+		store dst[1, y, x], v214
+		v215 = mul float64 "float64(CX[2])", v181
+		v216 = mul float64 "float64(CY[2])", v182
+		v217 = add float64 v215, v216
+		v218 = mul float64 v217, 3.0
+		v219 = mul float64 "W[2]", v176
+		v220 = add float64 v218, 1.0
+		v221 = mul float64 v218, 0.5
+		v222 = mul float64 v221, v218
+		v223 = add float64 v220, v222
+		v224 = sub float64 v223, v195
+		v225 = mul float64 v219, v224
+		v226 = sub float64 v225, v79
+		v227 = mul float64 omega, v226
+		v228 = add float64 v79, v227
+		store dst[2, y, x], v228
+		v229 = mul float64 "float64(CX[3])", v181
+		v230 = mul float64 "float64(CY[3])", v182
+		v231 = add float64 v229, v230
+		v232 = mul float64 v231, 3.0
+		v233 = mul float64 "W[3]", v176
+		v234 = add float64 v232, 1.0
+		v235 = mul float64 v232, 0.5
+		v236 = mul float64 v235, v232
+		v237 = add float64 v234, v236
+		v238 = sub float64 v237, v195
+		v239 = mul float64 v233, v238
+		v240 = sub float64 v239, v95
+		v241 = mul float64 omega, v240
+		v242 = add float64 v95, v241
+		store dst[3, y, x], v242
+		v243 = mul float64 "float64(CX[4])", v181
+		v244 = mul float64 "float64(CY[4])", v182
+		v245 = add float64 v243, v244
+		v246 = mul float64 v245, 3.0
+		v247 = mul float64 "W[4]", v176
+		v248 = add float64 v246, 1.0
+		v249 = mul float64 v246, 0.5
+		v250 = mul float64 v249, v246
+		v251 = add float64 v248, v250
+		v252 = sub float64 v251, v195
+		v253 = mul float64 v247, v252
+		v254 = sub float64 v253, v111
+		v255 = mul float64 omega, v254
+		v256 = add float64 v111, v255
+		store dst[4, y, x], v256
+		v257 = mul float64 "float64(CX[5])", v181
+		v258 = mul float64 "float64(CY[5])", v182
+		v259 = add float64 v257, v258
+		v260 = mul float64 v259, 3.0
+		v261 = mul float64 "W[5]", v176
+		v262 = add float64 v260, 1.0
+		v263 = mul float64 v260, 0.5
+		v264 = mul float64 v263, v260
+		v265 = add float64 v262, v264
+		v266 = sub float64 v265, v195
+		v267 = mul float64 v261, v266
+		v268 = sub float64 v267, v127
+		v269 = mul float64 omega, v268
+		v270 = add float64 v127, v269
+		store dst[5, y, x], v270
+		v271 = mul float64 "float64(CX[6])", v181
+		v272 = mul float64 "float64(CY[6])", v182
+		v273 = add float64 v271, v272
+		v274 = mul float64 v273, 3.0
+		v275 = mul float64 "W[6]", v176
+		v276 = add float64 v274, 1.0
+		v277 = mul float64 v274, 0.5
+		v278 = mul float64 v277, v274
+		v279 = add float64 v276, v278
+		v280 = sub float64 v279, v195
+		v281 = mul float64 v275, v280
+		v282 = sub float64 v281, v143
+		v283 = mul float64 omega, v282
+		v284 = add float64 v143, v283
+		store dst[6, y, x], v284
+		v285 = mul float64 "float64(CX[7])", v181
+		v286 = mul float64 "float64(CY[7])", v182
+		v287 = add float64 v285, v286
+		v288 = mul float64 v287, 3.0
+		v289 = mul float64 "W[7]", v176
+		v290 = add float64 v288, 1.0
+		v291 = mul float64 v288, 0.5
+		v292 = mul float64 v291, v288
+		v293 = add float64 v290, v292
+		v294 = sub float64 v293, v195
+		v295 = mul float64 v289, v294
+		v296 = sub float64 v295, v159
+		v297 = mul float64 omega, v296
+		v298 = add float64 v159, v297
+		store dst[7, y, x], v298
+		v299 = mul float64 "float64(CX[8])", v181
+		v300 = mul float64 "float64(CY[8])", v182
+		v301 = add float64 v299, v300
+		v302 = mul float64 v301, 3.0
+		v303 = mul float64 "W[8]", v176
+		v304 = add float64 v302, 1.0
+		v305 = mul float64 v302, 0.5
+		v306 = mul float64 v305, v302
+		v307 = add float64 v304, v306
+		v308 = sub float64 v307, v195
+		v309 = mul float64 v303, v308
+		v310 = sub float64 v309, v175
+		v311 = mul float64 omega, v310
+		v312 = add float64 v175, v311
+		store dst[8, y, x], v312
 	}
 }
 `}
@@ -3588,378 +3543,360 @@ for y from 1 below v1 {
 	v4 = lt int64 v3, 0
 	v5 = le int64 src.Extent(1), v3
 	v6 = or bool v4, v5
-	v7 = not bool v6
-	v8 = sub int64 y, "CY[1]"
-	v9 = lt int64 v8, 0
-	v10 = le int64 src.Extent(1), v8
-	v11 = or bool v9, v10
-	v12 = not bool v11
-	v13 = sub int64 y, "CY[2]"
-	v14 = lt int64 v13, 0
-	v15 = le int64 src.Extent(1), v13
-	v16 = or bool v14, v15
-	v17 = not bool v16
-	v18 = sub int64 y, "CY[3]"
-	v19 = lt int64 v18, 0
-	v20 = le int64 src.Extent(1), v18
-	v21 = or bool v19, v20
-	v22 = not bool v21
-	v23 = sub int64 y, "CY[4]"
+	v7 = sub int64 y, "CY[1]"
+	v8 = lt int64 v7, 0
+	v9 = le int64 src.Extent(1), v7
+	v10 = or bool v8, v9
+	v11 = sub int64 y, "CY[2]"
+	v12 = lt int64 v11, 0
+	v13 = le int64 src.Extent(1), v11
+	v14 = or bool v12, v13
+	v15 = sub int64 y, "CY[3]"
+	v16 = lt int64 v15, 0
+	v17 = le int64 src.Extent(1), v15
+	v18 = or bool v16, v17
+	v19 = sub int64 y, "CY[4]"
+	v20 = lt int64 v19, 0
+	v21 = le int64 src.Extent(1), v19
+	v22 = or bool v20, v21
+	v23 = sub int64 y, "CY[5]"
 	v24 = lt int64 v23, 0
 	v25 = le int64 src.Extent(1), v23
 	v26 = or bool v24, v25
-	v27 = not bool v26
-	v28 = sub int64 y, "CY[5]"
-	v29 = lt int64 v28, 0
-	v30 = le int64 src.Extent(1), v28
-	v31 = or bool v29, v30
-	v32 = not bool v31
-	v33 = sub int64 y, "CY[6]"
-	v34 = lt int64 v33, 0
-	v35 = le int64 src.Extent(1), v33
-	v36 = or bool v34, v35
-	v37 = not bool v36
-	v38 = sub int64 y, "CY[7]"
-	v39 = lt int64 v38, 0
-	v40 = le int64 src.Extent(1), v38
-	v41 = or bool v39, v40
-	v42 = not bool v41
-	v43 = sub int64 y, "CY[8]"
-	v44 = lt int64 v43, 0
-	v45 = le int64 src.Extent(1), v43
-	v46 = or bool v44, v45
-	v47 = not bool v46
+	v27 = sub int64 y, "CY[6]"
+	v28 = lt int64 v27, 0
+	v29 = le int64 src.Extent(1), v27
+	v30 = or bool v28, v29
+	v31 = sub int64 y, "CY[7]"
+	v32 = lt int64 v31, 0
+	v33 = le int64 src.Extent(1), v31
+	v34 = or bool v32, v33
+	v35 = sub int64 y, "CY[8]"
+	v36 = lt int64 v35, 0
+	v37 = le int64 src.Extent(1), v35
+	v38 = or bool v36, v37
 	for x from 1 below v2 {
-		v48 = sub int64 x, "CX[0]"
-		v49 = lt int64 v48, 0
-		v50 = or bool v6, v49
-		v51 = not bool v50
-		v52 = le int64 src.Extent(2), v48
-		v53 = or bool v50, v52
-		if v53 {
-			v54 = load float64 src["Opp[0]", y, x]
-			v55 = add float64 v54, "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)"
-			v56 = select float64 v5, v55, v54
+		v39 = sub int64 x, "CX[0]"
+		v40 = lt int64 v39, 0
+		v41 = or bool v6, v40
+		v42 = le int64 src.Extent(2), v39
+		v43 = or bool v41, v42
+		if v43 {
+			v44 = load float64 src["Opp[0]", y, x]
+			v45 = add float64 v44, "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)"
+			v46 = select float64 v5, v45, v44
 		}
-		v57 = not bool v53
-		if v57 {
-			v58 = load float64 src[0, v3, v48]
+		v47 = not bool v43
+		if v47 {
+			v48 = load float64 src[0, v3, v39]
 		}
-		v59 = select float64 v53, v56, v58
-		v60 = add float64 v59, 0.0
-		v61 = mul float64 "float64(CX[0])", v59
-		v62 = add float64 v61, 0.0
-		v63 = mul float64 "float64(CY[0])", v59
-		v64 = add float64 v63, 0.0
-		v65 = sub int64 x, "CX[1]"
-		v66 = lt int64 v65, 0
-		v67 = or bool v11, v66
-		v68 = not bool v67
-		v69 = le int64 src.Extent(2), v65
-		v70 = or bool v67, v69
-		if v70 {
-			v71 = load float64 src["Opp[1]", y, x]
-			v72 = add float64 v71, "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)"
-			v73 = select float64 v10, v72, v71
+		v49 = select float64 v43, v46, v48
+		v50 = add float64 v49, 0.0
+		v51 = mul float64 "float64(CX[0])", v49
+		v52 = add float64 v51, 0.0
+		v53 = mul float64 "float64(CY[0])", v49
+		v54 = add float64 v53, 0.0
+		v55 = sub int64 x, "CX[1]"
+		v56 = lt int64 v55, 0
+		v57 = or bool v10, v56
+		v58 = le int64 src.Extent(2), v55
+		v59 = or bool v57, v58
+		if v59 {
+			v60 = load float64 src["Opp[1]", y, x]
+			v61 = add float64 v60, "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)"
+			v62 = select float64 v9, v61, v60
 		}
-		v74 = not bool v70
-		if v74 {
-			v75 = load float64 src[1, v8, v65]
+		v63 = not bool v59
+		if v63 {
+			v64 = load float64 src[1, v7, v55]
 		}
-		v76 = select float64 v70, v73, v75
-		v77 = add float64 v60, v76
-		v78 = mul float64 "float64(CX[1])", v76
-		v79 = add float64 v62, v78
-		v80 = mul float64 "float64(CY[1])", v76
-		v81 = add float64 v64, v80
-		v82 = sub int64 x, "CX[2]"
-		v83 = lt int64 v82, 0
-		v84 = or bool v16, v83
-		v85 = not bool v84
-		v86 = le int64 src.Extent(2), v82
-		v87 = or bool v84, v86
-		if v87 {
-			v88 = load float64 src["Opp[2]", y, x]
-			v89 = add float64 v88, "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)"
-			v90 = select float64 v15, v89, v88
+		v65 = select float64 v59, v62, v64
+		v66 = add float64 v50, v65
+		v67 = mul float64 "float64(CX[1])", v65
+		v68 = add float64 v52, v67
+		v69 = mul float64 "float64(CY[1])", v65
+		v70 = add float64 v54, v69
+		v71 = sub int64 x, "CX[2]"
+		v72 = lt int64 v71, 0
+		v73 = or bool v14, v72
+		v74 = le int64 src.Extent(2), v71
+		v75 = or bool v73, v74
+		if v75 {
+			v76 = load float64 src["Opp[2]", y, x]
+			v77 = add float64 v76, "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)"
+			v78 = select float64 v13, v77, v76
 		}
-		v91 = not bool v87
+		v79 = not bool v75
+		if v79 {
+			v80 = load float64 src[2, v11, v71]
+		}
+		v81 = select float64 v75, v78, v80
+		v82 = add float64 v66, v81
+		v83 = mul float64 "float64(CX[2])", v81
+		v84 = add float64 v68, v83
+		v85 = mul float64 "float64(CY[2])", v81
+		v86 = add float64 v70, v85
+		v87 = sub int64 x, "CX[3]"
+		v88 = lt int64 v87, 0
+		v89 = or bool v18, v88
+		v90 = le int64 src.Extent(2), v87
+		v91 = or bool v89, v90
 		if v91 {
-			v92 = load float64 src[2, v13, v82]
+			v92 = load float64 src["Opp[3]", y, x]
+			v93 = add float64 v92, "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)"
+			v94 = select float64 v17, v93, v92
 		}
-		v93 = select float64 v87, v90, v92
-		v94 = add float64 v77, v93
-		v95 = mul float64 "float64(CX[2])", v93
-		v96 = add float64 v79, v95
-		v97 = mul float64 "float64(CY[2])", v93
-		v98 = add float64 v81, v97
-		v99 = sub int64 x, "CX[3]"
-		v100 = lt int64 v99, 0
-		v101 = or bool v21, v100
-		v102 = not bool v101
-		v103 = le int64 src.Extent(2), v99
-		v104 = or bool v101, v103
-		if v104 {
-			v105 = load float64 src["Opp[3]", y, x]
-			v106 = add float64 v105, "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)"
-			v107 = select float64 v20, v106, v105
+		v95 = not bool v91
+		if v95 {
+			v96 = load float64 src[3, v15, v87]
 		}
-		v108 = not bool v104
-		if v108 {
-			v109 = load float64 src[3, v18, v99]
+		v97 = select float64 v91, v94, v96
+		v98 = add float64 v82, v97
+		v99 = mul float64 "float64(CX[3])", v97
+		v100 = add float64 v84, v99
+		v101 = mul float64 "float64(CY[3])", v97
+		v102 = add float64 v86, v101
+		v103 = sub int64 x, "CX[4]"
+		v104 = lt int64 v103, 0
+		v105 = or bool v22, v104
+		v106 = le int64 src.Extent(2), v103
+		v107 = or bool v105, v106
+		if v107 {
+			v108 = load float64 src["Opp[4]", y, x]
+			v109 = add float64 v108, "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)"
+			v110 = select float64 v21, v109, v108
 		}
-		v110 = select float64 v104, v107, v109
-		v111 = add float64 v94, v110
-		v112 = mul float64 "float64(CX[3])", v110
-		v113 = add float64 v96, v112
-		v114 = mul float64 "float64(CY[3])", v110
-		v115 = add float64 v98, v114
-		v116 = sub int64 x, "CX[4]"
-		v117 = lt int64 v116, 0
-		v118 = or bool v26, v117
-		v119 = not bool v118
-		v120 = le int64 src.Extent(2), v116
-		v121 = or bool v118, v120
-		if v121 {
-			v122 = load float64 src["Opp[4]", y, x]
-			v123 = add float64 v122, "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)"
-			v124 = select float64 v25, v123, v122
+		v111 = not bool v107
+		if v111 {
+			v112 = load float64 src[4, v19, v103]
 		}
-		v125 = not bool v121
-		if v125 {
-			v126 = load float64 src[4, v23, v116]
+		v113 = select float64 v107, v110, v112
+		v114 = add float64 v98, v113
+		v115 = mul float64 "float64(CX[4])", v113
+		v116 = add float64 v100, v115
+		v117 = mul float64 "float64(CY[4])", v113
+		v118 = add float64 v102, v117
+		v119 = sub int64 x, "CX[5]"
+		v120 = lt int64 v119, 0
+		v121 = or bool v26, v120
+		v122 = le int64 src.Extent(2), v119
+		v123 = or bool v121, v122
+		if v123 {
+			v124 = load float64 src["Opp[5]", y, x]
+			v125 = add float64 v124, "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)"
+			v126 = select float64 v25, v125, v124
 		}
-		v127 = select float64 v121, v124, v126
-		v128 = add float64 v111, v127
-		v129 = mul float64 "float64(CX[4])", v127
-		v130 = add float64 v113, v129
-		v131 = mul float64 "float64(CY[4])", v127
-		v132 = add float64 v115, v131
-		v133 = sub int64 x, "CX[5]"
-		v134 = lt int64 v133, 0
-		v135 = or bool v31, v134
-		v136 = not bool v135
-		v137 = le int64 src.Extent(2), v133
-		v138 = or bool v135, v137
-		if v138 {
-			v139 = load float64 src["Opp[5]", y, x]
-			v140 = add float64 v139, "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)"
-			v141 = select float64 v30, v140, v139
+		v127 = not bool v123
+		if v127 {
+			v128 = load float64 src[5, v23, v119]
 		}
-		v142 = not bool v138
-		if v142 {
-			v143 = load float64 src[5, v28, v133]
+		v129 = select float64 v123, v126, v128
+		v130 = add float64 v114, v129
+		v131 = mul float64 "float64(CX[5])", v129
+		v132 = add float64 v116, v131
+		v133 = mul float64 "float64(CY[5])", v129
+		v134 = add float64 v118, v133
+		v135 = sub int64 x, "CX[6]"
+		v136 = lt int64 v135, 0
+		v137 = or bool v30, v136
+		v138 = le int64 src.Extent(2), v135
+		v139 = or bool v137, v138
+		if v139 {
+			v140 = load float64 src["Opp[6]", y, x]
+			v141 = add float64 v140, "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)"
+			v142 = select float64 v29, v141, v140
 		}
-		v144 = select float64 v138, v141, v143
-		v145 = add float64 v128, v144
-		v146 = mul float64 "float64(CX[5])", v144
-		v147 = add float64 v130, v146
-		v148 = mul float64 "float64(CY[5])", v144
-		v149 = add float64 v132, v148
-		v150 = sub int64 x, "CX[6]"
-		v151 = lt int64 v150, 0
-		v152 = or bool v36, v151
-		v153 = not bool v152
-		v154 = le int64 src.Extent(2), v150
-		v155 = or bool v152, v154
+		v143 = not bool v139
+		if v143 {
+			v144 = load float64 src[6, v27, v135]
+		}
+		v145 = select float64 v139, v142, v144
+		v146 = add float64 v130, v145
+		v147 = mul float64 "float64(CX[6])", v145
+		v148 = add float64 v132, v147
+		v149 = mul float64 "float64(CY[6])", v145
+		v150 = add float64 v134, v149
+		v151 = sub int64 x, "CX[7]"
+		v152 = lt int64 v151, 0
+		v153 = or bool v34, v152
+		v154 = le int64 src.Extent(2), v151
+		v155 = or bool v153, v154
 		if v155 {
-			v156 = load float64 src["Opp[6]", y, x]
-			v157 = add float64 v156, "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)"
-			v158 = select float64 v35, v157, v156
+			v156 = load float64 src["Opp[7]", y, x]
+			v157 = add float64 v156, "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)"
+			v158 = select float64 v33, v157, v156
 		}
 		v159 = not bool v155
 		if v159 {
-			v160 = load float64 src[6, v33, v150]
+			v160 = load float64 src[7, v31, v151]
 		}
 		v161 = select float64 v155, v158, v160
-		v162 = add float64 v145, v161
-		v163 = mul float64 "float64(CX[6])", v161
-		v164 = add float64 v147, v163
-		v165 = mul float64 "float64(CY[6])", v161
-		v166 = add float64 v149, v165
-		v167 = sub int64 x, "CX[7]"
+		v162 = add float64 v146, v161
+		v163 = mul float64 "float64(CX[7])", v161
+		v164 = add float64 v148, v163
+		v165 = mul float64 "float64(CY[7])", v161
+		v166 = add float64 v150, v165
+		v167 = sub int64 x, "CX[8]"
 		v168 = lt int64 v167, 0
-		v169 = or bool v41, v168
-		v170 = not bool v169
-		v171 = le int64 src.Extent(2), v167
-		v172 = or bool v169, v171
-		if v172 {
-			v173 = load float64 src["Opp[7]", y, x]
-			v174 = add float64 v173, "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)"
-			v175 = select float64 v40, v174, v173
+		v169 = or bool v38, v168
+		v170 = le int64 src.Extent(2), v167
+		v171 = or bool v169, v170
+		if v171 {
+			v172 = load float64 src["Opp[8]", y, x]
+			v173 = add float64 v172, "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)"
+			v174 = select float64 v37, v173, v172
 		}
-		v176 = not bool v172
-		if v176 {
-			v177 = load float64 src[7, v38, v167]
+		v175 = not bool v171
+		if v175 {
+			v176 = load float64 src[8, v35, v167]
 		}
-		v178 = select float64 v172, v175, v177
-		v179 = add float64 v162, v178
-		v180 = mul float64 "float64(CX[7])", v178
-		v181 = add float64 v164, v180
-		v182 = mul float64 "float64(CY[7])", v178
-		v183 = add float64 v166, v182
-		v184 = sub int64 x, "CX[8]"
-		v185 = lt int64 v184, 0
-		v186 = or bool v46, v185
-		v187 = not bool v186
-		v188 = le int64 src.Extent(2), v184
-		v189 = or bool v186, v188
-		if v189 {
-			v190 = load float64 src["Opp[8]", y, x]
-			v191 = add float64 v190, "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)"
-			v192 = select float64 v45, v191, v190
-		}
-		v193 = not bool v189
-		if v193 {
-			v194 = load float64 src[8, v43, v184]
-		}
-		v195 = select float64 v189, v192, v194
-		v196 = add float64 v179, v195
-		v197 = mul float64 "float64(CX[8])", v195
-		v198 = add float64 v181, v197
-		v199 = mul float64 "float64(CY[8])", v195
-		v200 = add float64 v183, v199
-		v201 = div float64 v198, v196
-		v202 = div float64 v200, v196
-		v203 = mul float64 "float64(CX[0])", v201
-		v204 = mul float64 "float64(CY[0])", v202
+		v177 = select float64 v171, v174, v176
+		v178 = add float64 v162, v177
+		v179 = mul float64 "float64(CX[8])", v177
+		v180 = add float64 v164, v179
+		v181 = mul float64 "float64(CY[8])", v177
+		v182 = add float64 v166, v181
+		v183 = div float64 v180, v178
+		v184 = div float64 v182, v178
+		v185 = mul float64 "float64(CX[0])", v183
+		v186 = mul float64 "float64(CY[0])", v184
+		v187 = add float64 v185, v186
+		v188 = mul float64 v187, 3.0
+		v189 = mul float64 "W[0]", v178
+		v190 = add float64 v188, 1.0
+		v191 = mul float64 v188, 0.5
+		v192 = mul float64 v191, v188
+		v193 = add float64 v190, v192
+		v194 = mul float64 v183, v183
+		v195 = mul float64 v184, v184
+		v196 = add float64 v194, v195
+		v197 = mul float64 v196, 1.5
+		v198 = sub float64 v193, v197
+		v199 = mul float64 v189, v198
+		v200 = sub float64 v199, v49
+		v201 = mul float64 omega, v200
+		v202 = add float64 v49, v201
+		store dst[0, y, x], v202
+		v203 = mul float64 "float64(CX[1])", v183
+		v204 = mul float64 "float64(CY[1])", v184
 		v205 = add float64 v203, v204
 		v206 = mul float64 v205, 3.0
-		v207 = mul float64 "W[0]", v196
+		v207 = mul float64 "W[1]", v178
 		v208 = add float64 v206, 1.0
 		v209 = mul float64 v206, 0.5
 		v210 = mul float64 v209, v206
 		v211 = add float64 v208, v210
-		v212 = mul float64 v201, v201
-		v213 = mul float64 v202, v202
-		v214 = add float64 v212, v213
-		v215 = mul float64 v214, 1.5
-		v216 = sub float64 v211, v215
-		v217 = mul float64 v207, v216
-		v218 = sub float64 v217, v59
-		v219 = mul float64 omega, v218
-		v220 = add float64 v59, v219
-		store dst[0, y, x], v220
-		v221 = mul float64 "float64(CX[1])", v201
-		v222 = mul float64 "float64(CY[1])", v202
-		v223 = add float64 v221, v222
-		v224 = mul float64 v223, 3.0
-		v225 = mul float64 "W[1]", v196
-		v226 = add float64 v224, 1.0
-		v227 = mul float64 v224, 0.5
-		v228 = mul float64 v227, v224
-		v229 = add float64 v226, v228
-		v230 = sub float64 v229, v215
-		v231 = mul float64 v225, v230
-		v232 = sub float64 v231, v76
-		v233 = mul float64 omega, v232
-		v234 = add float64 v76, v233
-		store dst[1, y, x], v234
-		v235 = mul float64 "float64(CX[2])", v201
-		v236 = mul float64 "float64(CY[2])", v202
-		v237 = add float64 v235, v236
-		v238 = mul float64 v237, 3.0
-		v239 = mul float64 "W[2]", v196
-		v240 = add float64 v238, 1.0
-		v241 = mul float64 v238, 0.5
-		v242 = mul float64 v241, v238
-		v243 = add float64 v240, v242
-		v244 = sub float64 v243, v215
-		v245 = mul float64 v239, v244
-		v246 = sub float64 v245, v93
-		v247 = mul float64 omega, v246
-		v248 = add float64 v93, v247
-		store dst[2, y, x], v248
-		v249 = mul float64 "float64(CX[3])", v201
-		v250 = mul float64 "float64(CY[3])", v202
-		v251 = add float64 v249, v250
-		v252 = mul float64 v251, 3.0
-		v253 = mul float64 "W[3]", v196
-		v254 = add float64 v252, 1.0
-		v255 = mul float64 v252, 0.5
-		v256 = mul float64 v255, v252
-		v257 = add float64 v254, v256
-		v258 = sub float64 v257, v215
-		v259 = mul float64 v253, v258
-		v260 = sub float64 v259, v110
-		v261 = mul float64 omega, v260
-		v262 = add float64 v110, v261
-		store dst[3, y, x], v262
-		v263 = mul float64 "float64(CX[4])", v201
-		v264 = mul float64 "float64(CY[4])", v202
-		v265 = add float64 v263, v264
-		v266 = mul float64 v265, 3.0
-		v267 = mul float64 "W[4]", v196
-		v268 = add float64 v266, 1.0
-		v269 = mul float64 v266, 0.5
-		v270 = mul float64 v269, v266
-		v271 = add float64 v268, v270
-		v272 = sub float64 v271, v215
-		v273 = mul float64 v267, v272
-		v274 = sub float64 v273, v127
-		v275 = mul float64 omega, v274
-		v276 = add float64 v127, v275
-		store dst[4, y, x], v276
-		v277 = mul float64 "float64(CX[5])", v201
-		v278 = mul float64 "float64(CY[5])", v202
-		v279 = add float64 v277, v278
-		v280 = mul float64 v279, 3.0
-		v281 = mul float64 "W[5]", v196
-		v282 = add float64 v280, 1.0
-		v283 = mul float64 v280, 0.5
-		v284 = mul float64 v283, v280
-		v285 = add float64 v282, v284
-		v286 = sub float64 v285, v215
-		v287 = mul float64 v281, v286
-		v288 = sub float64 v287, v144
-		v289 = mul float64 omega, v288
-		v290 = add float64 v144, v289
-		store dst[5, y, x], v290
-		v291 = mul float64 "float64(CX[6])", v201
-		v292 = mul float64 "float64(CY[6])", v202
-		v293 = add float64 v291, v292
-		v294 = mul float64 v293, 3.0
-		v295 = mul float64 "W[6]", v196
-		v296 = add float64 v294, 1.0
-		v297 = mul float64 v294, 0.5
-		v298 = mul float64 v297, v294
-		v299 = add float64 v296, v298
-		v300 = sub float64 v299, v215
-		v301 = mul float64 v295, v300
-		v302 = sub float64 v301, v161
-		v303 = mul float64 omega, v302
-		v304 = add float64 v161, v303
-		store dst[6, y, x], v304
-		v305 = mul float64 "float64(CX[7])", v201
-		v306 = mul float64 "float64(CY[7])", v202
-		v307 = add float64 v305, v306
-		v308 = mul float64 v307, 3.0
-		v309 = mul float64 "W[7]", v196
-		v310 = add float64 v308, 1.0
-		v311 = mul float64 v308, 0.5
-		v312 = mul float64 v311, v308
-		v313 = add float64 v310, v312
-		v314 = sub float64 v313, v215
-		v315 = mul float64 v309, v314
-		v316 = sub float64 v315, v178
-		v317 = mul float64 omega, v316
-		v318 = add float64 v178, v317
-		store dst[7, y, x], v318
-		v319 = mul float64 "float64(CX[8])", v201
-		v320 = mul float64 "float64(CY[8])", v202
-		v321 = add float64 v319, v320
-		v322 = mul float64 v321, 3.0
-		v323 = mul float64 "W[8]", v196
-		v324 = add float64 v322, 1.0
-		v325 = mul float64 v322, 0.5
-		v326 = mul float64 v325, v322
-		v327 = add float64 v324, v326
-		v328 = sub float64 v327, v215
-		v329 = mul float64 v323, v328
-		v330 = sub float64 v329, v195
-		v331 = mul float64 omega, v330
-		v332 = add float64 v195, v331
-		store dst[8, y, x], v332
+		v212 = sub float64 v211, v197
+		v213 = mul float64 v207, v212
+		v214 = sub float64 v213, v65
+		v215 = mul float64 omega, v214
+		v216 = add float64 v65, v215
+		store dst[1, y, x], v216
+		v217 = mul float64 "float64(CX[2])", v183
+		v218 = mul float64 "float64(CY[2])", v184
+		v219 = add float64 v217, v218
+		v220 = mul float64 v219, 3.0
+		v221 = mul float64 "W[2]", v178
+		v222 = add float64 v220, 1.0
+		v223 = mul float64 v220, 0.5
+		v224 = mul float64 v223, v220
+		v225 = add float64 v222, v224
+		v226 = sub float64 v225, v197
+		v227 = mul float64 v221, v226
+		v228 = sub float64 v227, v81
+		v229 = mul float64 omega, v228
+		v230 = add float64 v81, v229
+		store dst[2, y, x], v230
+		v231 = mul float64 "float64(CX[3])", v183
+		v232 = mul float64 "float64(CY[3])", v184
+		v233 = add float64 v231, v232
+		v234 = mul float64 v233, 3.0
+		v235 = mul float64 "W[3]", v178
+		v236 = add float64 v234, 1.0
+		v237 = mul float64 v234, 0.5
+		v238 = mul float64 v237, v234
+		v239 = add float64 v236, v238
+		v240 = sub float64 v239, v197
+		v241 = mul float64 v235, v240
+		v242 = sub float64 v241, v97
+		v243 = mul float64 omega, v242
+		v244 = add float64 v97, v243
+		store dst[3, y, x], v244
+		v245 = mul float64 "float64(CX[4])", v183
+		v246 = mul float64 "float64(CY[4])", v184
+		v247 = add float64 v245, v246
+		v248 = mul float64 v247, 3.0
+		v249 = mul float64 "W[4]", v178
+		v250 = add float64 v248, 1.0
+		v251 = mul float64 v248, 0.5
+		v252 = mul float64 v251, v248
+		v253 = add float64 v250, v252
+		v254 = sub float64 v253, v197
+		v255 = mul float64 v249, v254
+		v256 = sub float64 v255, v113
+		v257 = mul float64 omega, v256
+		v258 = add float64 v113, v257
+		store dst[4, y, x], v258
+		v259 = mul float64 "float64(CX[5])", v183
+		v260 = mul float64 "float64(CY[5])", v184
+		v261 = add float64 v259, v260
+		v262 = mul float64 v261, 3.0
+		v263 = mul float64 "W[5]", v178
+		v264 = add float64 v262, 1.0
+		v265 = mul float64 v262, 0.5
+		v266 = mul float64 v265, v262
+		v267 = add float64 v264, v266
+		v268 = sub float64 v267, v197
+		v269 = mul float64 v263, v268
+		v270 = sub float64 v269, v129
+		v271 = mul float64 omega, v270
+		v272 = add float64 v129, v271
+		store dst[5, y, x], v272
+		v273 = mul float64 "float64(CX[6])", v183
+		v274 = mul float64 "float64(CY[6])", v184
+		v275 = add float64 v273, v274
+		v276 = mul float64 v275, 3.0
+		v277 = mul float64 "W[6]", v178
+		v278 = add float64 v276, 1.0
+		v279 = mul float64 v276, 0.5
+		v280 = mul float64 v279, v276
+		v281 = add float64 v278, v280
+		v282 = sub float64 v281, v197
+		v283 = mul float64 v277, v282
+		v284 = sub float64 v283, v145
+		v285 = mul float64 omega, v284
+		v286 = add float64 v145, v285
+		store dst[6, y, x], v286
+		v287 = mul float64 "float64(CX[7])", v183
+		v288 = mul float64 "float64(CY[7])", v184
+		v289 = add float64 v287, v288
+		v290 = mul float64 v289, 3.0
+		v291 = mul float64 "W[7]", v178
+		v292 = add float64 v290, 1.0
+		v293 = mul float64 v290, 0.5
+		v294 = mul float64 v293, v290
+		v295 = add float64 v292, v294
+		v296 = sub float64 v295, v197
+		v297 = mul float64 v291, v296
+		v298 = sub float64 v297, v161
+		v299 = mul float64 omega, v298
+		v300 = add float64 v161, v299
+		store dst[7, y, x], v300
+		v301 = mul float64 "float64(CX[8])", v183
+		v302 = mul float64 "float64(CY[8])", v184
+		v303 = add float64 v301, v302
+		v304 = mul float64 v303, 3.0
+		v305 = mul float64 "W[8]", v178
+		v306 = add float64 v304, 1.0
+		v307 = mul float64 v304, 0.5
+		v308 = mul float64 v307, v304
+		v309 = add float64 v306, v308
+		v310 = sub float64 v309, v197
+		v311 = mul float64 v305, v310
+		v312 = sub float64 v311, v177
+		v313 = mul float64 omega, v312
+		v314 = add float64 v177, v313
+		store dst[8, y, x], v314
 	}
 }
 `}
@@ -4106,7 +4043,7 @@ var fdtdSource = loop.Source{
 	},
 }
 
-var pushNest1 = loop.Nest{Where: "push at solvers.go:133", Program: `version 1
+var pushNest1 = loop.Nest{Where: "push at solvers.go:135", Program: `version 1
 view particles rank 1
 view rho rank 2
 view ex rank 2
@@ -4127,7 +4064,6 @@ for k from 0 below particles.Extent(0) {
 	require v2 fault=divide
 	v8 = rem int64 v7, rho.Extent(0)
 	v9 = add int64 v6, 1
-	require v2 fault=divide
 	v10 = rem int64 v9, rho.Extent(0)
 	v11 = load float64 particles[k]
 	v12 = convert float64 v4
@@ -4474,11 +4410,46 @@ var prolongSource = loop.Source{
 
 // If this does not compile, the loops above are stale: run go generate.
 func _() {
+	_ = (*csr).times
+	_ = matMul
+	_ = addTransposed
+	_ = blackScholes
+	_ = binomial
 	const _ = max(0)
+	_ = blur
 	const _ = min(0)
+	_ = grey
+	_ = sobel
+	_ = convolve
+	_ = warp
+	_ = histogram
+	_ = softmax
+	_ = assign
+	_ = life
+	_ = mandelbrot
+	_ = nBody
+	_ = shallowWater
+	_ = sumBlocks
+	_ = differences
+	_ = shift
+	_ = powers
+	_ = fir
 	const _ = len("")
+	_ = heat
+	_ = grayScott
+	_ = lbm
 	var _ *[9]int = &CY
 	var _ *[9]int = &CX
 	var _ *[9]int = &Opp
 	var _ *[9]float64 = &W
+	_ = lbmInterior
+	_ = fdtd
+	_ = push
+	_ = vCycle
+	_ = relax
+	_ = smooth
+	_ = smoothMasked
+	_ = residual
+	_ = restrict
+	_ = prolong
 }
