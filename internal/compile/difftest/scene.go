@@ -25,11 +25,12 @@ type scene struct {
 type operand struct {
 	Arg
 	place
-	typ    reflect.Type
-	view   *Element // nil for a slice or a value
-	size   int      // of an element
-	fields []field
-	buffer int
+	typ     reflect.Type
+	element reflect.Type
+	view    *Element // nil for a slice or a value
+	size    int      // of an element
+	fields  []field
+	buffer  int
 }
 
 // guardByte fills the gaps between elements.
@@ -101,17 +102,17 @@ func (s *scene) newOperand(arg Arg, t reflect.Type, elements []Element) *operand
 	case reflect.Slice:
 		t = t.Elem()
 	}
-	o.size, o.fields = int(t.Size()), fieldsOf(t, 0)
+	o.element, o.size, o.fields = t, int(t.Size()), fieldsOf(t, 0)
 	for _, extent := range arg.Extents {
 		o.extents = append(o.extents, extent.in(s.sizes))
 	}
 	return o
 }
 
-// someView returns one of the views that pass a test, or nil.
+// someView returns one of the views and slices that pass a test, or nil.
 func (s *scene) someView(test func(*operand) bool) *operand {
 	for _, i := range s.random.Perm(len(s.operands)) {
-		if o := s.operands[i]; o.view != nil && test(o) {
+		if o := s.operands[i]; o.extents != nil && test(o) {
 			return o
 		}
 	}
@@ -119,7 +120,7 @@ func (s *scene) someView(test func(*operand) bool) *operand {
 }
 
 func (s *scene) shorten() {
-	o := s.someView(func(o *operand) bool { return len(o.extents) > 0 && !slices.Contains(o.extents, 0) })
+	o := s.someView(func(o *operand) bool { return o.view != nil && !slices.Contains(o.extents, 0) })
 	if o != nil {
 		o.extents[s.random.IntN(len(o.extents))]--
 		s.notef("%s is short", o.Name)
@@ -142,9 +143,9 @@ func (s *scene) alias() {
 	a := s.someView(func(a *operand) bool {
 		b = s.someView(func(b *operand) bool {
 			roles := a.Role == Output && b.Role <= Output || a.Role == Tally && b.Role == Tally
-			return roles && a != b && a.typ == b.typ && len(a.extents) == len(b.extents) && points(union(a, b)) <= 8*points(a.extents)
+			return roles && a != b && a.element == b.element && len(a.extents) == len(b.extents) && points(union(a, b)) <= 8*points(a.extents)
 		})
-		return b != nil && len(a.extents) > 0
+		return b != nil
 	})
 	if a == nil {
 		return
@@ -153,6 +154,10 @@ func (s *scene) alias() {
 	whole := slices.Clone(both)
 	axis := s.random.IntN(len(whole))
 	how := oneOf(s.random, "the same as", "the same as", "shifted from", "interleaved with")
+	layout := oneOf(s.random, right, right, left, wild)
+	if b.view == nil {
+		how, layout = oneOf(s.random, "the same as", "shifted from"), right
+	}
 	start, step := 1, 1
 	switch how {
 	case "the same as":
@@ -162,7 +167,7 @@ func (s *scene) alias() {
 		step = 2
 	}
 	whole[axis] = whole[axis]*step + start
-	shared, bytes := lay(s.random, oneOf(s.random, right, right, left, wild), a.size, whole, false)
+	shared, bytes := lay(s.random, layout, a.size, whole, false)
 	if s.chance(2) {
 		a, b = b, a
 	}
@@ -244,13 +249,13 @@ func (s *scene) fill() {
 
 // value returns the argument, which shares the memory of its buffer.
 func (s *scene) value(o *operand) reflect.Value {
-	bytes := s.buffers[o.buffer]
+	bytes := s.buffers[o.buffer][o.lowest():]
 	if o.view != nil {
-		v, err := o.view.wrap(bytes[o.lowest():], o.pitches, o.extents)
+		v, err := o.view.wrap(bytes, o.pitches, o.extents)
 		check(err)
 		return v
 	}
-	// The buffer was made for just these elements, and they hold no pointers.
+	// The buffer has room for these elements, and they hold no pointers.
 	start := unsafe.Pointer(unsafe.SliceData(bytes))
 	if o.typ.Kind() == reflect.Slice {
 		return reflect.SliceAt(o.typ.Elem(), start, o.extents[0])

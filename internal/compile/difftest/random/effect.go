@@ -10,7 +10,7 @@ import (
 // reduction is a result of the function.
 type reduction struct {
 	variable
-	with string // "+", "rough", "min", "max", "math.Min" or "math.Max"
+	with string // "+", "rough", "|", "&", "^", or the name of a function
 }
 
 // effect returns a statement that changes memory or a result.
@@ -28,9 +28,14 @@ func (w *writer) effect() string {
 		return w.planes()
 	case roll == 10 && len(w.indices) > 1:
 		return w.recurrence()
-	case roll < 16:
+	case roll == 11:
+		return w.channels()
+	case roll == 12:
 		c := w.ownCell()
-		return w.assign("(*"+c.pointer()+")", c.element)
+		return fmt.Sprintf("if %s {\n%s} else {\n%s}\n", w.condition(2), w.write(c, w.value(c.element)), w.write(c, w.value(c.element)))
+	case roll < 18:
+		c := w.ownCell()
+		return w.assign("(*"+c.pointer()+")", c.element, c.view)
 	}
 	c := w.ownCell()
 	return w.write(c, w.value(c.element))
@@ -57,6 +62,8 @@ func (w *writer) reduce() string {
 			r.with = "rough"
 		case r.with != "+" && r.typ == "float64" && w.chance(3):
 			r.with = w.oneOf("math.Min", "math.Max")
+		case !isFloat(r.typ) && w.chance(4):
+			r.with = w.oneOf("|", "&", "^")
 		}
 		w.results = append(w.results, r)
 		w.spec.Rough = append(w.spec.Rough, r.with == "rough")
@@ -65,8 +72,12 @@ func (w *writer) reduce() string {
 	switch {
 	case r.with == "+" && w.chance(5):
 		return r.name + "++\n"
-	case r.with == "+" || r.with == "rough":
-		return r.name + " += " + w.term(r.typ, r.with == "rough") + "\n"
+	case r.with == "rough":
+		return r.name + " += " + w.term(r.typ, true) + "\n"
+	case r.with == "+":
+		return r.name + w.oneOf(" += ", " += ", " -= ", " = "+r.name+" + ") + w.term(r.typ, false) + "\n"
+	case len(r.with) == 1:
+		return r.name + " " + r.with + "= " + w.value(r.typ) + "\n"
 	case w.chance(4):
 		return fmt.Sprintf("%s = %s(%s, %[1]s)\n", r.name, r.with, w.value(r.typ))
 	}
@@ -118,6 +129,27 @@ func (w *writer) approximate() string {
 		"math.Pow(X+1e-300, min(max(X, -9), 9))", "math.Pow(X, 2)",
 	)
 	return w.write(w.newCell("float64", difftest.Rough), w.expand(pattern, "float64", 2))
+}
+
+// channels writes most of the elements along a short axis.
+func (w *writer) channels() (text string) {
+	axes, names := plainAxes(w.someIndices(true))
+	n, last, typ := 2+w.IntN(3), len(axes)-1, w.numberType()
+	channel := func(k int) []string { return append(slices.Clip(names), fmt.Sprint(k)) }
+	if w.chance(3) {
+		axes[last].times = n
+		channel = func(k int) []string { return append(names[:last:last], shift(scale(n, names[last]), k)) }
+	} else {
+		axes = append(axes, axis{size: fixed(n), times: 1})
+	}
+	v := w.newView("u", typ, axes, difftest.Arg{Role: difftest.Output})
+	for k := range n {
+		w.cells = append(slices.Clip(w.cells), cell{v, channel(k)})
+	}
+	for _, k := range w.Perm(n)[w.IntN(4)/3:] {
+		text += w.write(cell{v, channel(k)}, w.expression(typ, 1))
+	}
+	return text
 }
 
 // planes writes one plane of a view from any cells of another. Parameters choose the planes.

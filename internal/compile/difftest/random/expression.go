@@ -9,7 +9,7 @@ import (
 )
 
 // Patterns of expressions. X is an operand of the type in hand, T that type, K a constant that is not 0,
-// B a bool, F a float64, and U a small unsigned integer.
+// F a float64, and U a small unsigned integer.
 var (
 	floatPatterns = []string{
 		"(X + X)", "(X + X)", "(X - X)", "(X * X)", "(X * X)", "(X / X)", "(X * K)", "(K * X)", "(X + K)", "(K - X)", "(X / K)", "(K / X)",
@@ -18,15 +18,16 @@ var (
 	mathPatterns = []string{
 		"math.Abs(X)", "math.Sqrt(X)", "math.Floor(X)", "math.Ceil(X)", "math.Trunc(X)", "math.Copysign(X, number(X))",
 		"math.Min(X, X)", "math.Max(X, X)", "math.FMA(X, X, X)", "(X * third)", "(gain * X)", "(weights[U&3] * X)",
+		"math.Round(X)", "math.RoundToEven(X)", "math.Float64frombits(math.Float64bits(number(X)) >> 1)",
 	}
 	integerPatterns = []string{
 		"(X + X)", "(X + X)", "(X - X)", "(X * X)", "(X * K)", "(X + K)", "(K - X)", "(X / K)", "(X % K)", "(X / (X | 1))", "(X % (X | 1))",
 		"(X & X)", "(X | X)", "(X ^ X)", "(X &^ X)", "(X & K)", "(^X)", "(- X)", "(X << 1)", "(X << 5)", "(X >> 1)", "(X >> 7)", "(X >> 33)",
-		"(X << U)", "(X >> U)", "(X >> (U & 7))", "min(X, X)", "max(X, X)", "max(X, K)",
+		"(X << U)", "(X >> U)", "(X >> (U & 7))", "min(X, X)", "max(X, X)", "max(X, K)", "quotient(X, X)",
 	}
 	riskyPatterns      = []string{"(X / (X + 9))", "(X % (X - 40))", "(X << (X + 7))", "(X + T(shifts[U&15/3]))"}
 	comparisonPatterns = []string{"(X < X)", "(X <= X)", "(X > K)", "(X >= X)", "(X == X)", "(X != X)", "(X != K)", "(X < K)"}
-	logicPatterns      = []string{"(X && X)", "(X || X)", "(X && X)", "(X || X)", "!X", "(X == X)", "(X != X)", "math.IsNaN(F)"}
+	logicPatterns      = []string{"(X && X)", "(X || X)", "(X && X)", "(X || X)", "!X", "(X == X)", "(X != X)", "math.IsNaN(F)", "math.IsInf(F, 0)"}
 )
 
 // expression returns one of a scalar type that is never a constant.
@@ -53,26 +54,22 @@ func (w *writer) expression(typ string, depth int) string {
 }
 
 func (w *writer) expand(pattern, typ string, depth int) string {
-	var text strings.Builder
-	for at, r := range pattern {
-		inWord := at+1 < len(pattern) && isLetter(pattern[at+1]) || at > 0 && isLetter(pattern[at-1])
-		switch {
-		case inWord || !strings.ContainsRune("XTKBFU", r):
-			text.WriteRune(r)
-		case r == 'X':
-			text.WriteString(w.expression(typ, depth-1))
-		case r == 'T':
-			text.WriteString(typ)
-		case r == 'K':
-			text.WriteString(w.constant(typ))
-		default:
-			text.WriteString(w.expression(map[rune]string{'B': "bool", 'F': "float64", 'U': "uint8"}[r], depth-1))
+	return word.ReplaceAllStringFunc(pattern, func(letter string) string {
+		switch letter {
+		case "X":
+			return w.expression(typ, depth-1)
+		case "F":
+			return w.expression("float64", depth-1)
+		case "U":
+			return w.expression("uint8", depth-1)
+		case "K":
+			return w.constant(typ)
+		case "T":
+			return typ
 		}
-	}
-	return text.String()
+		return letter
+	})
 }
-
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func (w *writer) constant(typ string) string {
 	switch {
@@ -94,7 +91,7 @@ func (w *writer) condition(depth int) string {
 		return w.indexCondition()
 	case w.chance(8):
 		return w.guardedRead()
-	case w.chance(8):
+	case w.chance(9):
 		return w.leaf("bool")
 	}
 	return w.expand(pick(w, comparisonPatterns), w.numberType(), depth)
@@ -102,10 +99,10 @@ func (w *writer) condition(depth int) string {
 
 func (w *writer) indexCondition() string {
 	i, j := pick(w, w.indices), pick(w, w.indices)
-	return strings.NewReplacer("I", i.name, "J", j.name, "N", i.size.text).Replace(w.oneOf(
+	return substitute(w.oneOf(
 		"(I == 0)", "(I > 0)", "(I < N-1)", "(I == N-1)", "(I >= 2 && I+2 < N)", "(I == 0 || J == 0 || I == N-1)",
 		"(I < J+1)", "(I != J-1)", "(I%2 == 0)", "((I+J)&1 == 1)", "(I < N/2)", "(2*I+J > 9)", "(uint(I-3) < 5)",
-	))
+	), "I", i.name, "J", j.name, "N", i.size.text)
 }
 
 // guardedRead returns a condition with an index that would be out of range but for its guard.
@@ -124,7 +121,7 @@ func (w *writer) guardedRead() string {
 	}
 	v := w.newView("a", typ, axes, difftest.Arg{Role: difftest.Input})
 	w.views = append(w.views, v)
-	return fmt.Sprintf("(%s %s > 1)", strings.Replace(guard, "N", indices[k].size.text, 1), w.read(cell{v, names}))
+	return fmt.Sprintf("(%s %s > 1)", substitute(guard, "N", indices[k].size.text), w.read(cell{v, names}))
 }
 
 func (w *writer) leaf(typ string) string {
@@ -136,6 +133,11 @@ func (w *writer) leaf(typ string) string {
 		return w.someOf(typ, c.element, w.read(c))
 	case roll == 10:
 		return convert(typ, "int", pick(w, w.indices).name)
+	case roll == 11 && typ != "bool" && w.chance(3):
+		return fmt.Sprintf("(%s %s %s)", w.newArg("k", typ, difftest.Arg{}), w.oneOf("+", "-", "*"), w.newArg("k", typ, difftest.Arg{}))
+	case roll == 11 && w.chance(4):
+		from := w.oneOf(composites...)
+		return w.someOf(typ, from, w.newArg("k", from, difftest.Arg{}))
 	case roll == 11:
 		return w.newArg("k", typ, difftest.Arg{})
 	case roll == 12 && w.chance(2):

@@ -37,7 +37,7 @@ func (w *writer) nest(depth int) string {
 			if w.fuel > 1 {
 				text = w.statements(4)
 			}
-			if w.chance(2) {
+			if len(w.views) > 0 && w.chance(2) {
 				return text + w.effect()
 			}
 			c := w.ownCell()
@@ -107,7 +107,7 @@ var (
 	wholeHeaders = []string{
 		"I := range N", "I := range N", "I := range N", "I := 0; I < N; I++", "I := 0; I < N; I++", "I := 0; I <= N-1; I++",
 		"I := 1; I < N; I++", "I := range N - 1", "I := 0; I < N; I += 2", "I := 1; I <= N-1; I += 3", "I := N / 2; I < N; I++",
-		"I := N - 1; I >= 0; I--", "I := N - 1; I > 0; I -= 2",
+		"I := N - 1; I >= 0; I--", "I := N - 1; I > 0; I -= 2", "I := 0; N > I; I = I + 1", "I := range min(N, 19)",
 	}
 	marginHeaders     = []string{"I := 1; I < N-1; I++", "I := 1; I < N-1; I++", "I := 1; I <= N-2; I += 2", "I := N - 2; I >= 1; I--"}
 	triangularHeaders = []string{"I := range J", "I := 0; I <= J; I++", "I := J + 1; I < N; I++", "I := max(J-2, 0); I < min(J+3, N); I++", "I := J; I >= 0; I--"}
@@ -132,32 +132,44 @@ func (w *writer) loop(body func() string) string {
 		i.size = w.freeSize()
 		bound := axis{size: i.size, times: 1, plus: 1}
 		header = fmt.Sprintf("I := %s / 2; I < %s; I++", w.indexFromView(bound), w.indexFromView(bound))
+	case !outermost && roll == 4 && w.chance(2):
+		i.size, header = w.freeSize(), "I := 0; I < N && "+w.nearValue("int")+" != I; I++"
 	case roll < 7:
 		i.size, i.margin, header = w.freeSize(), 1, pick(w, marginHeaders)
 	case roll == 7 && w.chance(2):
 		i.size, declared.typ = w.freeSize(), w.oneOf("int32", "uint32", "uint", "int64")
 		header = strings.ReplaceAll(w.oneOf("I := range T(N)", "I := T(0); I < T(N); I++"), "T", declared.typ)
 		i.name = "int(" + i.name + ")"
+	case roll == 8 && w.chance(2):
+		i.size, header = w.freeSize(), w.oneOf("I := -2; I < N-2; I++", "I := -2; I <= N-3; I += 2")
+		i.name = "(" + i.name + "+2)"
+	case roll == 9 && w.chance(3):
+		i.size, header = w.freeSize(), "I := "+w.newChoice(3)+"; I < N; I += "+w.newChoice(3)+" + 1"
 	default:
 		i.size = w.freeSize()
 	}
-	header = strings.NewReplacer("I", declared.name, "N", i.size.text, "J", outer).Replace(header)
+	header = substitute(header, "I", declared.name, "N", i.size.text, "J", outer)
 	return w.loopWith(header, i, declared, body)
 }
 
 func (w *writer) loopWith(header string, i index, declared variable, body func() string) string {
 	return w.within(func() string {
-		w.exits = filter(w.exits, func(exit string) bool { return strings.HasPrefix(exit, "return") })
-		w.exits = append(w.exits, "continue")
+		label := w.newName("loop")
+		w.exits = filter(w.exits, func(exit string) bool { return exit != "continue" && exit != "break" })
+		w.exits = append(w.exits, "continue", "continue "+label)
 		if len(w.indices) > 0 {
-			w.exits = append(w.exits, "break")
+			w.exits = append(w.exits, "break", "break "+label)
 		}
 		w.addIndex(i, declared)
 		text := body()
-		if !slices.Contains(word.FindAllString(text, -1), declared.name) {
+		if !mentions(text, declared.name) {
 			text = "_ = " + declared.name + "\n" + text
 		}
-		return "for " + header + " {\n" + text + "}\n"
+		text = "for " + header + " {\n" + text + "}\n"
+		if mentions(text, label) {
+			return label + ":\n" + text
+		}
+		return text
 	})
 }
 

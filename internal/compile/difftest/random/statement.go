@@ -2,7 +2,6 @@ package random
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +20,10 @@ type scope struct {
 }
 
 // local is a variable with the type of an element, or a pointer to a cell.
-type local struct{ variable }
+type local struct {
+	variable
+	into *view // of a pointer
+}
 
 func (l local) element() string { return strings.TrimPrefix(l.typ, "*") }
 
@@ -91,7 +93,7 @@ func (w *writer) statement() string {
 
 // addLocal returns a statement that keeps the compiler from calling the local unused.
 func (w *writer) addLocal(name, typ string) string {
-	w.locals = append(slices.Clip(w.locals), local{variable{name, typ}})
+	w.locals = append(slices.Clip(w.locals), local{variable: variable{name, typ}})
 	return "_ = " + name + "\n"
 }
 
@@ -106,7 +108,10 @@ func (w *writer) declareLocal() string {
 		text := fmt.Sprintf("%s, %s := ordered(%s, %s)\n", name, other, w.value(typ), w.value(typ))
 		return text + w.addLocal(name, typ) + w.addLocal(other, typ) + w.oneOf("", fmt.Sprintf("%s, %s = %[2]s, %[1]s+%[2]s\n", name, other))
 	case !w.pure && w.chance(6):
-		return fmt.Sprintf("%s := %s\n", name, w.ownCell().pointer()) + w.addLocal(name, "*"+w.cells[len(w.cells)-1].element)
+		c := w.ownCell()
+		use := w.addLocal(name, "*"+c.element)
+		w.locals[len(w.locals)-1].into = c.view
+		return name + " := " + c.pointer() + "\n" + use
 	}
 	return fmt.Sprintf("%s := %s\n", name, w.value(typ)) + w.addLocal(name, typ)
 }
@@ -117,15 +122,15 @@ func (w *writer) change() string {
 	switch {
 	case len(targets) > 0 && (w.pure || w.chance(3)):
 		l := pick(w, targets)
-		return w.assign(l.value(), l.element())
+		return w.assign(l.value(), l.element(), l.into)
 	case w.pure:
 		return w.declareLocal()
 	}
 	return w.effect()
 }
 
-// assign changes all or a part of something addressable.
-func (w *writer) assign(target, typ string) string {
+// assign changes all or a part of a local, or of a cell of a view.
+func (w *writer) assign(target, typ string, in *view) string {
 	switch {
 	case typ == "Pair" && w.chance(3):
 		return fmt.Sprintf("%s.rotate(%s, 0.6)\n", target, w.expression("float64", 1))
@@ -137,6 +142,8 @@ func (w *writer) assign(target, typ string) string {
 	switch {
 	case p.typ == "bool":
 		operator = "="
+	case isFloat(p.typ) && in != nil && in.apart != len(w.indices): // where += may be regrouped
+		operator = w.oneOf("*=", "/=", "= "+target+p.path+" +")
 	case w.chance(10):
 		return target + p.path + w.oneOf("++\n", "--\n")
 	case isFloat(p.typ):
@@ -148,6 +155,14 @@ func (w *writer) assign(target, typ string) string {
 }
 
 func (w *writer) branch() string {
+	if w.chance(8) {
+		return w.within(func() string {
+			name, typ := w.newName("s"), w.numberType()
+			head := fmt.Sprintf("if %s := %s; %[1]s < %[3]s ", name, w.value(typ), w.constant(typ))
+			w.addLocal(name, typ)
+			return head + w.block()
+		})
+	}
 	text := "if " + w.condition(1+w.IntN(2)) + " " + w.block()
 	switch w.IntN(6) {
 	case 0:
@@ -169,8 +184,11 @@ func (w *writer) switchStatement() string {
 		text = fmt.Sprintf("switch %s := %s; %[1]s & 7 {\n", tag, w.expression(w.oneOf(integers...), 1))
 		heads = []string{"0", "1, 5", "2"}[:2+w.IntN(2)]
 	}
-	for _, head := range heads {
+	for i, head := range heads {
 		text += clause("case " + head)
+		if i == 0 && w.chance(6) {
+			text += "fallthrough\n"
+		}
 	}
 	if w.chance(2) {
 		text += clause("default")
@@ -194,7 +212,7 @@ func (w *writer) localArray() string {
 	}
 	sum := w.newName("s")
 	text := fmt.Sprintf("var %s [%d]%s\nfor %s := range %s {\n%[1]s[%[4]s] = %[6]s\n}\n", name, n, typ, k, w.oneOf(name, "len("+name+")"), fill)
-	return text + w.assign(entry(), typ) + fmt.Sprintf("%s := %s - %s\n", sum, entry(), entry()) + w.addLocal(sum, typ)
+	return text + w.assign(entry(), typ, nil) + fmt.Sprintf("%s := %s - %s\n", sum, entry(), entry()) + w.addLocal(sum, typ)
 }
 
 // storingHelper returns a call of a new function, which may return early.
@@ -229,15 +247,12 @@ func (w *writer) newHelper(result string, write func() string) string {
 	} else {
 		visible = append(visible, w.args...)
 	}
-	words := word.FindAllString(body, -1)
-	params := filter(visible, func(v variable) bool { return slices.Contains(words, v.name) })
+	params := filter(visible, func(v variable) bool { return mentions(body, v.name) })
 	w.helpers = append(w.helpers, fmt.Sprintf("\nfunc %s(%s) %s {\n%s}\n", declared, declare(params, ", "), result, body))
 	return called + "(" + list(params) + ")"
 }
 
-var word = regexp.MustCompile(`\w+`)
-
-// ownCell returns a cell that may be read and written, which is then the last of the scope.
+// ownCell returns a cell that may be read and written.
 func (w *writer) ownCell() cell {
 	var c cell
 	if len(w.cells) > 0 && w.chance(2) {

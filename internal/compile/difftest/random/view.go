@@ -50,6 +50,7 @@ type view struct {
 	name, element string
 	axes          []axis
 	slice         bool
+	apart         int // the number of loops, from the outermost, whose turns are known to write different cells
 }
 
 // cell is an element of a view.
@@ -92,7 +93,7 @@ func (w *writer) write(c cell, x string) string {
 	switch {
 	case w.chance(10):
 		return fmt.Sprintf("strided.Set%d(%s, %s, %s)\n", len(c.indices), c.name, x, c.list())
-	case w.chance(10):
+	case w.chance(9):
 		return fmt.Sprintf("*%s = %s\n", c.pointer(), x)
 	}
 	return fmt.Sprintf("%s.Set(%s, %s)\n", c.name, x, c.list())
@@ -147,8 +148,12 @@ func (w *writer) input(typ string) *view {
 // anyCell returns a cell at indices of any kind that are in range.
 func (w *writer) anyCell(v *view) cell {
 	c := cell{view: v}
-	for _, a := range v.axes {
-		c.indices = append(c.indices, w.anyIndex(a))
+	for k, a := range v.axes {
+		index := w.anyIndex(a)
+		if a.size.number >= 0 && a.column == nil && !v.slice && w.chance(2) {
+			index = strings.ReplaceAll(index, "%"+a.size.text, fmt.Sprintf("%%%s.Extent(%d)", v.name, k))
+		}
+		c.indices = append(c.indices, index)
 	}
 	return c
 }
@@ -170,10 +175,10 @@ func (w *writer) anyIndex(a axis) string {
 	case len(window) > 0 && w.chance(2):
 		return scale(a.times, i.name) + " + " + pick(w, window).name
 	case w.chance(5):
-		return strings.NewReplacer("I", i.name, "N", n).Replace(w.oneOf(
+		return substitute(w.oneOf(
 			"(I+1)%N", "(I+N-1)%N", "(I+5)%N", "wrap(I-1, N)", "wrap(I+1, N)", "wrap(I+shifts[2], N)",
 			"min(I+1, N-1)", "max(I-1, 0)", "min(max(2*I-3, 0), N-1)", "N-1-I", "I/2", "I>>1", "I&^1", "I%3", "I*I%N", "0", "N-1",
-		))
+		), "I", i.name, "N", n)
 	}
 	return shift(scale(a.times, i.name), w.IntN(a.times+a.plus+2*i.margin)-i.margin)
 }
@@ -211,6 +216,7 @@ func (w *writer) indexFromView(into axis) string {
 func (w *writer) newCell(element string, role difftest.Role) cell {
 	indices := w.someIndices(true)
 	axes, names := plainAxes(indices)
+	apart := len(indices) == len(w.indices)
 	for k, i := range indices {
 		switch w.IntN(24) {
 		case 0:
@@ -226,6 +232,7 @@ func (w *writer) newCell(element string, role difftest.Role) cell {
 		case 4:
 			if i != w.indices[0] {
 				names[k] = w.anyIndex(axes[k])
+				apart = false
 			}
 		}
 	}
@@ -234,6 +241,9 @@ func (w *writer) newCell(element string, role difftest.Role) cell {
 		names = []string{indices[0].name + "*" + indices[1].size.text + "+" + indices[1].name}
 	}
 	v := w.newView("u", element, axes, difftest.Arg{Role: role})
+	if apart {
+		v.apart = len(indices)
+	}
 	if role == difftest.Output {
 		w.stored = append(w.stored, v)
 	}
