@@ -172,6 +172,27 @@ func TestCopiedArrayIsWatched(t *testing.T) {
 	assert.Equal(t, engine.Plain, *way)
 }
 
+func TestWatchedTablesAndViews(t *testing.T) {
+	if !x86.Available() {
+		t.Skip("needs machine code")
+	}
+	nest := loop.Nest{Program: "version 1\nslice out\n\nfor i from 0 below 2 {\nstore out[i], 1.0\n}\n"}
+	memory := make([]float64, 4)
+	for end, want := range map[int]loop.Way{2: loop.Compiled, 3: loop.Plain} {
+		for _, watch := range []func(*loop.Call){
+			func(call *loop.Call) { loop.WatchTable(call, memory[:end]) },
+			func(call *loop.Call) { loop.WatchView(call, strided.Of(memory[:end])) },
+		} {
+			call := nest.Bind(func(call *loop.Call) {
+				loop.Table(call, memory[2:])
+				watch(call)
+			})
+			assert.Equal(t, want, call.Run())
+			call.End()
+		}
+	}
+}
+
 func TestTablesAndSmallScalars(t *testing.T) {
 	if !x86.Available() {
 		t.Skip("needs machine code")

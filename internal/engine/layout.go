@@ -26,7 +26,8 @@ type span struct{ low, high int }
 // findLayout returns the layout of the operands. It is good until the next call.
 func (c *Call) findLayout() *layout {
 	p := c.program
-	key := append(c.key[:0], c.frame[p.operandsStart:p.operandsEnd]...)
+	key := c.key[:p.operandsEnd-p.operandsStart]
+	copy(key, c.frame[p.operandsStart:])
 	for _, origin := range p.lowered.Frame.Operands {
 		key[origin-p.operandsStart] = 0
 	}

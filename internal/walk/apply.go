@@ -29,6 +29,15 @@ func Apply(name string, op *kernel.Op, views []*mem.Desc, weights []kernel.Scala
 // ApplyMany is Apply for an op that writes the first outputs of the views. It checks nothing:
 // the views must match, and an output may overlap only sources that are its very cells.
 func ApplyMany(op *kernel.Op, views []*mem.Desc, outputs int, weights []kernel.Scalar) {
+	if len(views) <= fewOperands {
+		var ops [fewOperands]kernel.Operand
+		p := kernel.Panel{Ops: ops[:len(views)]}
+		if adjacent, ok := small(&p, p.Ops, views, false); ok {
+			weigh(p.Ops, weights)
+			op.Run(&p, adjacent)
+			return
+		}
+	}
 	if views[0].Len > 0 {
 		apply(op, views, weights, outputs)
 	}
@@ -105,7 +114,7 @@ type applyJob struct {
 	grid
 	op         *kernel.Op
 	weights    []kernel.Scalar
-	access     []Access
+	outputs    int         // the first operands, which are written
 	buffered   []*mem.Type // for each operand, its type if it goes through a buffer
 	stream     bool
 	prefetches bool
@@ -138,13 +147,7 @@ func applyTiles(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, outpu
 	j.nest = nest{ops: append(j.ops[:0], make([]operand, len(views))...)}
 	j.load(views)
 	j.follow(0)
-	j.access = j.access[:0]
-	for range outputs {
-		j.access = append(j.access, Written)
-	}
-	for range views[outputs:] {
-		j.access = append(j.access, Read)
-	}
+	j.outputs = outputs
 	j.choose(views)
 	workers := j.grid.workers()
 	j.workers = extend(j.workers, workers)
@@ -159,10 +162,17 @@ func applyTiles(op *kernel.Op, views []*mem.Desc, weights []kernel.Scalar, outpu
 	return ok
 }
 
+func (j *applyJob) access(op int) Access {
+	if op < j.outputs {
+		return Written
+	}
+	return Read
+}
+
 // choose decides on buffers, streaming and the tile.
 func (j *applyJob) choose(views []*mem.Desc) {
 	dstRun, _ := j.run(0)
-	j.stream = j.access[0].Streams() && views[0].Bytes() >= tuned.stream && dstRun*j.ops[0].size >= tuned.stagedRun
+	j.stream = j.access(0).Streams() && views[0].Bytes() >= tuned.stream && dstRun*j.ops[0].size >= tuned.stagedRun
 	j.buffered, j.lead = append(j.buffered[:0], nil), 1
 	tiles := tuned.plain
 	for i := 1; i < len(views); i++ {
@@ -174,7 +184,7 @@ func (j *applyJob) choose(views []*mem.Desc) {
 		if elem.Pointers || j.len() <= maxPlainLoops || run >= min(dstRun, longRun) {
 			elem = nil
 		}
-		if j.access[i].Changes() {
+		if j.access(i).Changes() {
 			elem = nil
 			j.stream = j.stream && j.ops[i].alignedLike(&j.ops[0])
 		}
@@ -182,7 +192,7 @@ func (j *applyJob) choose(views []*mem.Desc) {
 			tiles = tuned.buffered
 		}
 		j.buffered = append(j.buffered, elem)
-		if j.access[j.lead].Changes() || uintptr(j.ops[i].origin) > uintptr(j.ops[j.lead].origin) {
+		if j.access(j.lead).Changes() || uintptr(j.ops[i].origin) > uintptr(j.ops[j.lead].origin) {
 			j.lead = i
 		}
 		j.stream = j.stream && j.ops[i].origin != j.ops[0].origin // else its lines are cached anyway
