@@ -78,7 +78,7 @@ func (s *sketch) assign(to ast.Expr, how token.Token, x *ir.Instr) {
 		s.Do(ir.Set, s.names[name(to)], x)
 	default:
 		with := map[token.Token]ir.Op{token.ADD_ASSIGN: ir.Add, token.OR_ASSIGN: ir.Or}[how]
-		s.Emit(ir.Instr{Op: ir.Fold, Attr: ir.Attr{With: with}}, s.names[name(to)], x)
+		s.Emit(ir.Instr{Op: ir.Fold, Attr: &ir.Attr{With: with}}, s.names[name(to)], x)
 	}
 }
 
@@ -90,7 +90,7 @@ func name(e ast.Expr) string {
 }
 
 func (s *sketch) access(op ir.Op, e ast.Expr, args ...*ir.Instr) *ir.Instr {
-	in, t := ir.Instr{Op: op}, ir.Int64
+	in, t := ir.Instr{Op: op, Attr: new(ir.Attr)}, ir.Int64
 	if field, ok := e.(*ast.SelectorExpr); ok {
 		e = field.X
 		if field.Sel.Name == "y" {

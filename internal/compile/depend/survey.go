@@ -157,7 +157,7 @@ func (n *nest) traitOf(in *ir.Instr) (t trait) {
 		return trait{bits: in.Bits, known: !in.Type.IsFloat()}
 	case in.Op == ir.Param && n.facts.Params != nil:
 		return trait{bits: n.facts.Params[in.N], from: fromParam, known: !in.Type.IsFloat()}
-	case in.Op == ir.Param, in.Op == ir.Extent:
+	case in.Op == ir.Param:
 		return trait{from: fromParam}
 	case in.Op == ir.For:
 		return trait{depth: here + 1, from: fromTurn | t.from&fromData}

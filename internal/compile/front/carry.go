@@ -38,7 +38,7 @@ func (t *translator) carry(loop *realLoop) (carried []carriedCell) {
 			carried = append(carried, carriedCell{cell: c})
 			continue
 		}
-		variable := t.b.Emit(ir.Instr{Op: ir.Var, Type: first.Type, Name: c.name}, t.refine(first.Instr))
+		variable := t.b.Emit(ir.Instr{Op: ir.Var, Type: first.Type, Attr: &ir.Attr{Name: c.name}}, t.refine(first.Instr))
 		if !t.known[fact{isNoFold, key, loop.key}] {
 			c.fold = &fold{variable: variable, fail: func(site, bool) { t.learnIn(loop.key, isNoFold, key) }}
 		}

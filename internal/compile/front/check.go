@@ -26,7 +26,7 @@ func (t *translator) require(condition *ir.Instr, fault ir.Fault) {
 	case len(t.loops) == 0:
 		t.assume(condition, "the loop's header panics")
 	default:
-		t.test(ir.Instr{Op: ir.Require, Attr: ir.Attr{Fault: fault}}, condition)
+		t.test(ir.Instr{Op: ir.Require, Attr: &ir.Attr{Fault: fault}}, condition)
 	}
 }
 

@@ -58,7 +58,7 @@ func (t *translator) element(o *operand, typ types.Type, indices ...*ir.Instr) *
 }
 
 func (e *element) access(t *translator, op ir.Op, typ ir.Type, args ...*ir.Instr) *ir.Instr {
-	in := t.b.Emit(ir.Instr{Op: op, Type: typ, Attr: ir.Attr{N: e.operand.number, Offset: e.offset}}, append(args, e.indices...)...)
+	in := t.b.Emit(ir.Instr{Op: op, Type: typ, Attr: &ir.Attr{N: e.operand.number, Offset: e.offset}}, append(args, e.indices...)...)
 	t.fallible = append(t.fallible, in)
 	return in
 }

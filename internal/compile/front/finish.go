@@ -83,7 +83,9 @@ func tidy(body []*ir.Instr, used map[*ir.Instr]bool, checked map[string]bool) (k
 		}
 	}
 	for _, in := range body {
-		in.Body = tidy(in.Body, used, checked)
+		if in.Body != nil {
+			in.Body = tidy(in.Body, used, checked)
+		}
 		switch {
 		case isIdle(in) && !check(in):
 		case in.Op == ir.If && isCheap(in.Body):
@@ -152,7 +154,7 @@ func (t *translator) settleParams(p *ir.Program) (params []*term) {
 			params = append(params, x)
 			p.Params = append(p.Params, ir.Parameter{Name: x.name, Type: in.Type})
 		}
-		in.N = slices.Index(params, x)
+		in.Attr = &ir.Attr{N: slices.Index(params, x)}
 	}
 	return params
 }
@@ -163,7 +165,9 @@ func withoutDeadCode(body []*ir.Instr, used map[*ir.Instr]bool) (kept []*ir.Inst
 		if in.Op.Pure() && !used[in] {
 			continue
 		}
-		in.Body = withoutDeadCode(in.Body, used)
+		if in.Body != nil {
+			in.Body = withoutDeadCode(in.Body, used)
+		}
 		kept = append(kept, in)
 		for _, arg := range in.Args {
 			used[arg] = true

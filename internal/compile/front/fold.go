@@ -55,7 +55,7 @@ func (f *fold) put(t *translator, x *ir.Instr) {
 
 func (f *fold) emit(t *translator, with ir.Op, x *ir.Instr) {
 	f.with, f.fresh = with, nil
-	t.b.Emit(ir.Instr{Op: ir.Fold, Attr: ir.Attr{With: with}}, f.variable, x)
+	t.b.Emit(ir.Instr{Op: ir.Fold, Attr: &ir.Attr{With: with}}, f.variable, x)
 }
 
 // match returns the values that, folded into the variable in order, make it x.
@@ -119,7 +119,7 @@ func (t *translator) result(o *outer) *cell {
 	}
 	f := &fold{fail: func(at site, assigned bool) { t.noReduction(o, at, assigned) }}
 	t.b.At(0, func() {
-		f.variable = t.b.Emit(ir.Instr{Op: ir.Var, Type: scalarType(o.of), Name: o.code.name}, o.param(t))
+		f.variable = t.b.Emit(ir.Instr{Op: ir.Var, Type: scalarType(o.of), Attr: &ir.Attr{Name: o.code.name}}, o.param(t))
 	})
 	c := &cell{typed: o.typed, key: o.code.key, name: o.code.name, fold: f}
 	t.results = append(t.results, result{c, o})

@@ -121,7 +121,7 @@ func (t *translator) roll(h *header, label string, loop *realLoop) {
 // completeNest makes sure that the nest has a loop, and each of its results a Fold, though all else may have been simplified away.
 func (t *translator) completeNest() {
 	if t.knows(isIdle, "") {
-		t.b.Emit(ir.Instr{Op: ir.Require, Attr: ir.Attr{Fault: ir.DivideByZero}}, t.b.Bool(true))
+		t.b.Emit(ir.Instr{Op: ir.Require, Attr: &ir.Attr{Fault: ir.DivideByZero}}, t.b.Bool(true))
 	}
 	for _, r := range t.results {
 		if typ := r.fold.variable.Type; r.fold.with == ir.Invalid {

@@ -33,8 +33,7 @@ func TestNestReadsWritesAndFolds(t *testing.T) {
 	p := parse(t, `view u rank 1
 		param start int32
 		sum = var int32 start
-		n = extent int64 operand=0
-		for i from 0 below n {
+		for i from 0 below 3 {
 			x = load int32 u[i]
 			last = eq int32 x, -3
 			if last {

@@ -60,7 +60,7 @@ func (m *machine) step(in *ir.Instr) error {
 		return m.loop(in)
 	case in.Op == ir.Break:
 		m.broken = true
-	case in.Op.Pure() && in.Op != ir.Extent:
+	case in.Op.Pure():
 		for lane := range in.Lanes {
 			m.lanes(in)[lane] = m.compute(in, lane)
 		}

@@ -51,8 +51,6 @@ type nest struct {
 
 func (n *nest) special(in *ir.Instr) error {
 	switch in.Op {
-	case ir.Extent:
-		n.lanes(in)[0] = uint64(n.operands[in.N].Extent[in.Offset])
 	case ir.Fold:
 		variable, t := n.lanes(in.Args[0]), in.Args[0].Type
 		variable[0] = ir.Eval(in.With, t, t, variable[0], n.lanes(in.Args[1])[0], 0)

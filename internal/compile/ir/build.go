@@ -1,8 +1,8 @@
 package ir
 
 import (
+	"cmp"
 	"math"
-	"math/bits"
 )
 
 // Builder writes a program from first to last. It simplifies pure instructions, makes
@@ -12,10 +12,11 @@ type Builder struct {
 	Program
 	Pos int // is given to the instructions that follow
 
-	open  []*block // from the top of the program to where it grows
-	known knownValues
-	spare []Instr
-	args  []*Instr
+	open   []*block // from the top of the program to where it grows
+	known  knownValues
+	instrs batch[Instr]
+	attrs  batch[Attr]
+	args   batch[*Instr]
 }
 
 // block is the Body of the program, of an If or of a For.
@@ -43,29 +44,37 @@ func (b *Builder) Finish() *Program {
 	return &p
 }
 
-// Reserve makes room for about n instructions, in a Builder that has none yet.
-func (b *Builder) Reserve(n int) {
-	b.known.slots = make([]*Instr, 1<<bits.Len(uint(2*n)))
-}
-
-// Emit adds an instruction with the fields of in, and the given arguments. For a pure
-// one it may return another value that is always equal.
+// Emit adds an instruction with the fields of in, and the given arguments. For a pure one it may
+// return another value that is always equal. in.Attr may be nil, and is not kept.
 func (b *Builder) Emit(in Instr, args ...*Instr) *Instr {
 	in.Lanes = max(in.Lanes, 1)
+	if in.Attr == nil {
+		in.Attr = &noAttr
+	}
+	return b.add(&in, nil, args)
+}
+
+// Copy is Emit for an instruction of another program, with which it shares the attributes. It takes no If or For.
+func (b *Builder) Copy(old *Instr, args ...*Instr) *Instr { return b.add(old, old.Attr, args) }
+
+// add is Emit for an instruction whose attributes are shared, or else are copied from in.
+func (b *Builder) add(in *Instr, shared *Attr, args []*Instr) *Instr {
 	if !in.Op.Pure() {
-		return b.place(b.create(&in, args), b.current())
+		return b.place(b.create(in, shared, args), b.current())
 	}
 	if len(args) == 2 && args[0].IsConst() && !args[1].IsConst() && commutes(in.Op, args[0].Type) {
-		return b.Emit(in, args[1], args[0])
+		return b.add(in, shared, []*Instr{args[1], args[0]})
 	}
-	if simpler := b.simplify(&in, args); simpler != nil {
+	if simpler := b.simplify(in, args); simpler != nil {
 		return simpler
 	}
-	slot := b.known.find(&in, args)
-	if *slot == nil || !b.Reaches(*slot) {
-		*slot = b.place(b.create(&in, args), b.home(args))
+	list := b.known.listFor(in, args)
+	if old := findIn(*list, in, args); old != nil && b.Reaches(old) {
+		return old
 	}
-	return *slot
+	made := b.place(b.create(in, shared, args), b.home(args))
+	made.next, *list = *list, made
+	return made
 }
 
 // At calls build as if the Ifs and Fors that are open below some depth had not yet begun.
@@ -96,23 +105,24 @@ func (b *Builder) DepthOf(in *Instr) int {
 	return at.depth
 }
 
-func (b *Builder) create(like *Instr, args []*Instr) *Instr {
-	const batch = 64
-	if len(b.spare) == 0 {
-		b.spare = make([]Instr, batch)
-	}
-	if len(b.args) < len(args) {
-		b.args = make([]*Instr, 2*batch+len(args))
-	}
-	in := &b.spare[0]
-	b.spare = b.spare[1:]
-	*in = *like
-	in.Args = b.args[:len(args):len(args)]
-	b.args = b.args[copy(in.Args, args):]
-	in.ID, in.Body = b.Values, nil
+func (b *Builder) create(like *Instr, shared *Attr, args []*Instr) *Instr {
+	in := &b.instrs.take(1)[0]
+	in.Op, in.Type, in.Lanes = like.Op, like.Type, like.Lanes
+	in.Pos = cmp.Or(like.Pos, int32(b.Pos))
+	in.ID = b.Values
 	b.Values++
-	if in.Pos == 0 {
-		in.Pos = b.Pos
+	in.Args = b.args.take(len(args))
+	for i, arg := range args {
+		in.Args[i] = arg
+	}
+	switch {
+	case shared != nil:
+		in.Attr = shared
+	case like.Attr == &noAttr:
+		in.Attr = &noAttr
+	default:
+		in.Attr = &b.attrs.take(1)[0]
+		*in.Attr = *like.Attr
 	}
 	return in
 }
@@ -161,12 +171,12 @@ func (b *Builder) If(condition *Instr, hint Hint, build func()) {
 		build()
 		return
 	}
-	b.nest(b.create(&Instr{Op: If, Lanes: 1, Attr: Attr{Hint: hint}}, []*Instr{condition}), build)
+	b.nest(b.create(&Instr{Op: If, Lanes: 1, Attr: &Attr{Hint: hint}}, nil, []*Instr{condition}), build)
 }
 
 // For adds a loop whose body is what build adds.
 func (b *Builder) For(name string, lo, hi *Instr, step int, build func(index *Instr)) {
-	in := b.create(&Instr{Op: For, Type: Int64, Lanes: 1, Name: name, Attr: Attr{Step: step}}, []*Instr{lo, hi})
+	in := b.create(&Instr{Op: For, Type: Int64, Lanes: 1, Attr: &Attr{Name: name, Step: step}}, nil, []*Instr{lo, hi})
 	b.nest(in, func() { build(in) })
 }
 
@@ -175,7 +185,7 @@ func (b *Builder) Const(t Type, lanes int, bits uint64) *Instr {
 	if t.IsInt() {
 		bits = t.Wrap(bits)
 	}
-	return b.Emit(Instr{Op: Const, Type: t, Lanes: lanes, Attr: Attr{Bits: bits}})
+	return b.Emit(Instr{Op: Const, Type: t, Lanes: lanes, Attr: &Attr{Bits: bits}})
 }
 
 // Int returns a scalar Int64 constant.
@@ -202,12 +212,12 @@ func (b *Builder) NewParam(name string, t Type) *Instr {
 
 // Param returns the value of a parameter.
 func (b *Builder) Param(n int) *Instr {
-	return b.Emit(Instr{Op: Param, Type: b.Params[n].Type, Attr: Attr{N: n}})
+	return b.Emit(Instr{Op: Param, Type: b.Params[n].Type, Attr: &Attr{N: n}})
 }
 
 // Do adds an instruction without attributes, whose type and lanes follow from its last argument.
 func (b *Builder) Do(op Op, args ...*Instr) *Instr {
-	in := Instr{Op: op}
+	in := Instr{Op: op, Lanes: 1, Attr: &noAttr}
 	if len(args) > 0 {
 		last := args[len(args)-1]
 		in.Type, in.Lanes = last.Type, last.Lanes
@@ -220,7 +230,7 @@ func (b *Builder) Do(op Op, args ...*Instr) *Instr {
 	case !op.Pure() && op != Var && op != Get:
 		in.Type = Void
 	}
-	return b.Emit(in, args...)
+	return b.add(&in, nil, args)
 }
 
 // Convert returns x converted to a number type.

@@ -47,34 +47,43 @@ type Parameter struct {
 }
 
 // Instr is an instruction, and the value that it defines. [Op] says which fields it uses.
+// It is small, since fresh memory is much of what the first call of a loop costs.
 type Instr struct {
 	Op    Op
-	Type  Type // Void if it defines no value
-	Lanes int  // 1 for a scalar; a power of two up to 64. An effect has the lanes of its arguments.
-	ID    int  // unique in the program, for tables on the side
+	Type  Type  // Void if it defines no value
+	Pos   int32 // where the front end found it, as a token.Pos; not in the text form
+	Lanes int   // 1 for a scalar; a power of two up to 64. An effect has the lanes of its arguments.
+	ID    int   // unique in the program, for tables on the side
 	Args  []*Instr
-	Attr
-	Body []*Instr // of If and For
-	Name string   // of a For's index or a Var, as the user wrote it; may be empty
-	Pos  int      // where the front end found it, as a token.Pos; not in the text form
+	// Attr is never nil in a program. Only an If or a For is sure to have its own:
+	// to change that of another instruction, replace it.
+	*Attr
 
-	block *block // while a Builder is at work
+	// These serve the Builder.
+	block *block
+	users *Instr // the first of the pure instructions whose newest argument this is
+	next  *Instr // in such a list
 }
 
-// Attr is the part of an instruction that is known without running it.
+// Attr is what only some instructions have.
 type Attr struct {
 	// Bits is a Const: an integer extended to 64 bits as its type says, the bits of a
 	// float extended with zeros, or 0 or 1.
 	Bits   uint64
 	N      int // the number of a parameter, an operand, a lane, a site or a slot
-	Offset int // bytes to add to an address; for Extent, the axis
+	Offset int // bytes to add to an address
 	Scale  int // bytes for each unit of an index in an address: 1, 2, 4 or 8
 	Step   int // of a For; for Read and Write, bytes from one lane to the next
 	With   Op  // how Fold combines
 	Fault  Fault
 	Hint   Hint
 	Table  *[]uint64 // of Lookup, in the form of Bits
+	Body   []*Instr  // of If and For
+	Name   string    // of a For's index or a Var, as the user wrote it; may be empty
 }
+
+// noAttr is shared by the instructions that have no attributes.
+var noAttr Attr
 
 // Fault is the reason for a panic.
 type Fault uint8

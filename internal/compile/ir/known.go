@@ -2,43 +2,36 @@ package ir
 
 import "slices"
 
-// knownValues finds a pure instruction by what it computes. It is an open-addressed table
-// because a map's key could not hold the arguments, and lookups are most of a Builder's time.
+// knownValues finds a pure instruction by what it computes. Each is in the list of its newest
+// argument, which is nearly always short. Those without arguments are spread over lists by a hash.
 type knownValues struct {
-	slots []*Instr // a power of two of them
-	used  int
+	leaves [1 << leafBits]*Instr
 }
 
-// find returns the slot that holds the instruction, or that the caller must put it in.
-func (k *knownValues) find(in *Instr, args []*Instr) **Instr {
-	if 2*k.used >= len(k.slots) {
-		k.grow()
+const leafBits = 7
+
+// listFor returns the head of the list in which an instruction belongs.
+func (k *knownValues) listFor(in *Instr, args []*Instr) **Instr {
+	if len(args) == 0 {
+		const mix = 0x9e3779b97f4a7c15
+		return &k.leaves[(in.Bits^in.Bits>>32+uint64(in.N))*mix>>(64-leafBits)]
 	}
-	const mix = 0x9e3779b97f4a7c15
-	hash := (uint64(in.Op)<<16 | uint64(in.Type)<<8 | uint64(in.Lanes)) * mix
-	hash = (hash ^ in.Bits ^ in.Bits>>32 ^ uint64(in.N)<<8 ^ uint64(in.Offset)) * mix
-	for _, arg := range args {
-		hash = (hash + uint64(arg.ID)) * mix
-	}
-	for at := hash >> 32; ; at++ {
-		slot := &k.slots[at&uint64(len(k.slots)-1)]
-		old := *slot
-		if old == nil {
-			k.used++
-			return slot
-		}
-		if old.Op == in.Op && old.Type == in.Type && old.Lanes == in.Lanes && slices.Equal(old.Args, args) && old.Attr == in.Attr {
-			return slot
+	newest := args[0]
+	for _, arg := range args[1:] {
+		if arg.ID > newest.ID {
+			newest = arg
 		}
 	}
+	return &newest.users
 }
 
-func (k *knownValues) grow() {
-	old := k.slots
-	k.slots, k.used = make([]*Instr, max(4*len(old), 256)), 0
-	for _, in := range old {
-		if in != nil {
-			*k.find(in, in.Args) = in
+// findIn returns the first instruction of a list that computes what in does from args, or nil.
+func findIn(list, in *Instr, args []*Instr) *Instr {
+	for old := list; old != nil; old = old.next {
+		if old.Op == in.Op && old.Type == in.Type && old.Lanes == in.Lanes && slices.Equal(old.Args, args) &&
+			old.Bits == in.Bits && old.N == in.N && old.With == in.With && old.Table == in.Table {
+			return old
 		}
 	}
+	return nil
 }

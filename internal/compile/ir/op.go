@@ -53,9 +53,8 @@ const (
 	Cos
 	Tanh
 
-	// These are pure too, and in nests only.
-	Extent // of operand N along axis Offset; Int64
-	Pick   // (Int64 index, values...) is the value with that index; unspecified if there is none
+	// This is pure too, and in nests only.
+	Pick // (Int64 index, values...) is the value with that index; unspecified if there is none
 
 	// These are pure too, and in kernels only.
 	Splat   // (scalar) in every lane
@@ -116,7 +115,7 @@ var ops = [opCount]struct {
 	RoundToEven: {"roundtoeven", 1}, FMA: {"fma", 3}, Lookup: {"lookup", 1},
 	MathMin: {"mathmin", 2}, MathMax: {"mathmax", 2},
 	Exp: {"exp", 1}, Log: {"log", 1}, Pow: {"pow", 2}, Sin: {"sin", 1}, Cos: {"cos", 1}, Tanh: {"tanh", 1},
-	Extent: {"extent", 0}, Pick: {"pick", variadic},
+	Pick:  {"pick", variadic},
 	Splat: {"splat", 1}, Pack: {"pack", variadic}, Iota: {"iota", 0}, Lane: {"lane", 1}, Any: {"any", 1},
 	Permute: {"permute", 2}, Fastest: {"fastest", 2},
 	Var: {"var", 1}, Get: {"get", 1}, Set: {"set", 2}, If: {"if", 1}, For: {"for", 2}, Break: {"break", 0},

@@ -45,6 +45,7 @@ type parser struct {
 	named    map[string]*Instr
 	operands map[string]int
 	args     []*Instr // of the present line
+	attr     Attr     // likewise
 	depth    int      // of the blocks that are open
 }
 
@@ -114,7 +115,8 @@ func (p *parser) body() {
 }
 
 func (p *parser) instruction(label string) {
-	in := Instr{Op: p.op(), Lanes: 1}
+	p.attr = Attr{}
+	in := Instr{Op: p.op(), Lanes: 1, Attr: &p.attr}
 	if in.Op == Fold || in.Op == Fastest {
 		in.With = p.op()
 	}
@@ -137,6 +139,9 @@ func (p *parser) instruction(label string) {
 		p.access(&in)
 	case ops[in.Op].args != 0:
 		p.arguments(in.Op, stated)
+	}
+	if p.word == "" && Add <= in.Op && in.Op < Lookup { // as on most lines
+		in.Attr = &noAttr
 	}
 	p.attributes(&in)
 	if p.err != nil {
@@ -173,9 +178,9 @@ func (p *parser) emit(label string, in *Instr) {
 		})
 		p.rules.endLoop()
 	case in.Op.defines():
-		p.define(label, p.b.Emit(*in, p.args...))
+		p.define(label, p.b.add(in, nil, p.args))
 	default:
-		p.b.Emit(*in, p.args...)
+		p.b.add(in, nil, p.args)
 	}
 }
 

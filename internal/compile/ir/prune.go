@@ -50,10 +50,13 @@ func (l *liveness) mark(body []*Instr) (lives bool) {
 func (l *liveness) sweep(body []*Instr) []*Instr {
 	kept := body[:0]
 	for _, in := range body {
-		if l.live[in.ID] {
-			in.Body, in.block = l.sweep(in.Body), nil
-			kept = append(kept, in)
+		if !l.live[in.ID] {
+			continue
 		}
+		if in.Body != nil {
+			in.Body = l.sweep(in.Body)
+		}
+		kept = append(kept, in)
 	}
 	return kept
 }

@@ -1,6 +1,7 @@
 package ir_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -32,6 +33,7 @@ type drafter struct {
 func pick[T any](d *drafter, from []T) T { return from[d.IntN(len(from))] }
 
 func (d *drafter) emit(in ir.Instr, args ...*ir.Instr) *ir.Instr {
+	in.Attr = cmp.Or(in.Attr, new(ir.Attr))
 	in.ID, in.Args = d.program.Values, args
 	d.program.Values++
 	d.body = append(d.body, &in)
@@ -43,7 +45,7 @@ func (d *drafter) do(op ir.Op, t ir.Type, args ...*ir.Instr) *ir.Instr {
 }
 
 func (d *drafter) constant(t ir.Type, lanes int, bits uint64) *ir.Instr {
-	return d.emit(ir.Instr{Op: ir.Const, Type: t, Lanes: lanes, Attr: ir.Attr{Bits: bits}})
+	return d.emit(ir.Instr{Op: ir.Const, Type: t, Lanes: lanes, Attr: &ir.Attr{Bits: bits}})
 }
 
 // value prefers recent values and small constants, since those are what simplifications look for.
@@ -96,12 +98,12 @@ func (d *drafter) statements(size int) {
 		switch choice := d.IntN(20); {
 		case choice == 0:
 			condition := d.emit(ir.Instr{Op: ir.Any, Type: ir.Bool, Lanes: 1}, d.value(ir.Bool))
-			branch := d.emit(ir.Instr{Op: ir.If, Lanes: 1, Attr: ir.Attr{Hint: pick(d, []ir.Hint{0, ir.Rare})}}, condition)
+			branch := d.emit(ir.Instr{Op: ir.If, Lanes: 1, Attr: &ir.Attr{Hint: pick(d, []ir.Hint{0, ir.Rare})}}, condition)
 			inner := d.block(branch, size/3)
 			d.values = append(d.values, d.do(ir.Select, inner.Type, d.do(ir.Splat, ir.Bool, condition), inner, d.value(inner.Type)))
 		case choice == 1:
 			lo, hi := d.constant(ir.Int64, 1, 0), d.constant(ir.Int64, 1, d.Uint64N(4))
-			d.block(d.emit(ir.Instr{Op: ir.For, Type: ir.Int64, Lanes: 1, Name: "i", Attr: ir.Attr{Step: 1 + d.IntN(2)}}, lo, hi), size/2)
+			d.block(d.emit(ir.Instr{Op: ir.For, Type: ir.Int64, Lanes: 1, Attr: &ir.Attr{Name: "i", Step: 1 + d.IntN(2)}}, lo, hi), size/2)
 		case choice == 2 && d.loops > 0 && d.IntN(4) == 0:
 			d.emit(ir.Instr{Op: ir.Break, Lanes: 1})
 		case choice == 3:
@@ -125,8 +127,8 @@ func (d *drafter) output(x *ir.Instr) {
 	if x.Type.IsFloat() { // which NaN it is, is unspecified
 		x = d.do(ir.Select, x.Type, d.do(ir.Eq, ir.Bool, x, x), x, d.constant(x.Type, d.lanes, 12345))
 	}
-	lane := d.emit(ir.Instr{Op: ir.Lane, Type: x.Type, Lanes: 1, Attr: ir.Attr{N: d.IntN(d.lanes)}}, x)
-	d.emit(ir.Instr{Op: ir.Output, Lanes: 1, Attr: ir.Attr{N: d.words}}, lane)
+	lane := d.emit(ir.Instr{Op: ir.Lane, Type: x.Type, Lanes: 1, Attr: &ir.Attr{N: d.IntN(d.lanes)}}, x)
+	d.emit(ir.Instr{Op: ir.Output, Lanes: 1, Attr: &ir.Attr{N: d.words}}, lane)
 	d.words++
 }
 
@@ -140,7 +142,7 @@ func draft(seed uint64) *drafter {
 	for _, t := range slices.Repeat(d.types, 2) {
 		var lanes []*ir.Instr
 		for range d.lanes {
-			lanes = append(lanes, d.emit(ir.Instr{Op: ir.Param, Type: t, Lanes: 1, Attr: ir.Attr{N: d.words}}))
+			lanes = append(lanes, d.emit(ir.Instr{Op: ir.Param, Type: t, Lanes: 1, Attr: &ir.Attr{N: d.words}}))
 			d.program.Params = append(d.program.Params, ir.Parameter{Name: "p", Type: t})
 			d.words++
 		}

@@ -41,7 +41,7 @@ func (op Op) worksOn() typeSet {
 		return 1 << Float64
 	case Any, If, Require, Trap:
 		return boolType
-	case Extent, For, Check, Prefetch, Spend:
+	case For, Check, Prefetch, Spend:
 		return 1 << Int64
 	}
 	return valueTypes
@@ -154,7 +154,7 @@ func accepts(in *Instr, subject Type, i int) bool {
 
 func (p *Program) checkAttributes(in *Instr) error {
 	op := in.Op
-	if op.Pure() && op != Param && op < Lookup && in.Attr == (Attr{}) {
+	if op.Pure() && op != Param && op < Lookup && in.Attr == &noAttr {
 		return nil
 	}
 	folds := op == Fold && (in.With == Add || And <= in.With && in.With <= Xor || in.With == MathMin || in.With == MathMax)
@@ -165,10 +165,8 @@ func (p *Program) checkAttributes(in *Instr) error {
 		return fmt.Errorf("has bits %#x, which are no %s", in.Bits, in.Type)
 	case op == Param && (in.N < 0 || in.N >= len(p.Params) || p.Params[in.N].Type != in.Type):
 		return fmt.Errorf("%d of type %s is not declared", in.N, in.Type)
-	case (op.Accesses() || op == Extent) && (in.N < 0 || in.N >= len(p.Operands)):
+	case op.Accesses() && (in.N < 0 || in.N >= len(p.Operands)):
 		return fmt.Errorf("names operand %d, which is not declared", in.N)
-	case op == Extent && (in.Offset < 0 || in.Offset >= p.Operands[in.N].Rank):
-		return fmt.Errorf("names axis %d, which its operand lacks", in.Offset)
 	case op.Accesses() && in.Offset < 0, in.N < 0:
 		return errors.New("has a negative number or offset")
 	case op == For && in.Step < 1:

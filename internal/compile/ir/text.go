@@ -27,8 +27,6 @@ func numberKey(op Op) string {
 		return "site"
 	case Output:
 		return "word"
-	case Extent:
-		return "operand"
 	}
 	return ""
 }

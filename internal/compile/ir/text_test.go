@@ -98,9 +98,9 @@ func TestNamesStayText(t *testing.T) {
 		var b Builder
 		b.Operands = []Operand{{Name: name.Draw(t, "view"), Rank: 1}, {Name: name.Draw(t, "slice"), Rank: 1, Table: true}}
 		limit := b.NewParam(name.Draw(t, "limit"), Int64)
-		sum := b.Emit(Instr{Op: Var, Type: Int64, Name: name.Draw(t, "variable")}, b.NewParam(name.Draw(t, "start"), Int64))
+		sum := b.Emit(Instr{Op: Var, Type: Int64, Attr: &Attr{Name: name.Draw(t, "variable")}}, b.NewParam(name.Draw(t, "start"), Int64))
 		b.For(name.Draw(t, "index"), limit, limit, 1, func(i *Instr) {
-			b.Emit(Instr{Op: Fold, Attr: Attr{With: Add}}, sum, b.Emit(Instr{Op: Load, Type: Int64, Attr: Attr{N: 1}}, i))
+			b.Emit(Instr{Op: Fold, Attr: &Attr{With: Add}}, sum, b.Emit(Instr{Op: Load, Type: Int64, Attr: &Attr{N: 1}}, i))
 		})
 		b.Results = []*Instr{sum}
 		want := b.Finish()

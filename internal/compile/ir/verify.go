@@ -67,6 +67,8 @@ func (v *verifier) instruction(in *Instr) error {
 	switch {
 	case in.Op == Invalid || in.Op >= opCount || in.Type >= types:
 		return errors.New("unknown operation or type")
+	case in.Attr == nil:
+		return fmt.Errorf("%s has a nil Attr", in.Op)
 	case in.ID < 0 || in.ID >= len(v.taken) || v.taken[in.ID]:
 		return fmt.Errorf("%s has an ID that is taken, or not below Values", in.Op)
 	case len(in.Body) > 0 && in.Op != If && in.Op != For:

@@ -68,7 +68,7 @@ func (c *checker) instr(old *ir.Instr) {
 	case ir.Check:
 		c.index(old.Args[0], c.value(old.Args[1]), site)
 	case ir.Require:
-		c.Emit(ir.Instr{Op: ir.Require, Attr: ir.Attr{N: site, Fault: old.Fault}}, c.value(old.Args[0]))
+		c.Emit(ir.Instr{Op: ir.Require, Attr: &ir.Attr{N: site, Fault: old.Fault}}, c.value(old.Args[0]))
 	case ir.Load, ir.Store, ir.AddTo:
 		c.access(old, site)
 	default:
@@ -170,7 +170,7 @@ func (c *checker) index(old, limit *ir.Instr, site int) {
 func (c *checker) checkNow(index, limit *ir.Instr, site int) {
 	key := [2]*ir.Instr{index, limit}
 	if earlier := c.checks[key]; earlier == nil || !c.Reaches(earlier) {
-		c.checks[key] = c.Emit(ir.Instr{Op: ir.Check, Attr: ir.Attr{N: site}}, index, limit)
+		c.checks[key] = c.Emit(ir.Instr{Op: ir.Check, Attr: &ir.Attr{N: site}}, index, limit)
 	}
 }
 

@@ -30,7 +30,6 @@ func (c *copier) start(n *Nest, from draft, visit func(old *ir.Instr)) {
 	c.Operands, c.Params = n.program.Operands, n.frameParams()
 	c.from, c.visit = from, visit
 	c.made = make([]*ir.Instr, from.Values)
-	c.Reserve(from.Values)
 }
 
 func (c *copier) finish() draft {
@@ -85,7 +84,7 @@ func (c *copier) copyWith(old *ir.Instr, args []*ir.Instr) {
 	case old.Op == ir.If:
 		c.If(args[0], old.Hint, func() { c.body(old.Body) })
 	default:
-		c.become(old, c.Emit(*old, args...))
+		c.become(old, c.Copy(old, args...))
 	}
 }
 

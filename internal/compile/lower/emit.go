@@ -41,11 +41,10 @@ func (n *Nest) emit(s *Shape, from draft) *ir.Program {
 		lanes: lanes{count: 1}, masks: map[*ir.Instr]*ir.Instr{}, tables: map[cell]*ir.Instr{},
 	}
 	e.Params = from.Params
-	e.Reserve(from.Values)
 	e.body(from.Body)
 	e.flush(e.totals)
 	for i, result := range from.Results {
-		e.Emit(ir.Instr{Op: ir.Output, Attr: ir.Attr{N: n.Frame.Results + i}}, e.Do(ir.Get, e.made[result.ID]))
+		e.Emit(ir.Instr{Op: ir.Output, Attr: &ir.Attr{N: n.Frame.Results + i}}, e.Do(ir.Get, e.made[result.ID]))
 	}
 	return e.Finish()
 }
@@ -175,7 +174,7 @@ func (e *emitter) pure(in *ir.Instr) *ir.Instr {
 	lanes := e.lanesOf(in.Args...)
 	switch {
 	case len(in.Args) == 0:
-		return e.Emit(*in)
+		return e.Copy(in)
 	case in.Op == ir.Pick:
 		return e.pick(in, lanes)
 	case in.Op == ir.Convert && lanes > 1:

@@ -149,5 +149,5 @@ func (e *emitter) trap(bad *ir.Instr, site int, index *ir.Instr) {
 	if index != nil {
 		value = e.as(index, ir.Int64, bad.Lanes)
 	}
-	e.Emit(ir.Instr{Op: ir.Trap, Lanes: bad.Lanes, Attr: ir.Attr{N: site}}, bad, value)
+	e.Emit(ir.Instr{Op: ir.Trap, Lanes: bad.Lanes, Attr: &ir.Attr{N: site}}, bad, value)
 }

@@ -18,7 +18,7 @@ func (e *emitter) declare(in *ir.Instr) {
 	if i := slices.Index(e.from.Results, in); i >= 0 {
 		first = e.Const(in.Type, 1, ir.Identity(e.nest.foldOf(i), in.Type))
 	}
-	variable := e.Emit(ir.Instr{Op: ir.Var, Type: in.Type, Lanes: first.Lanes, Name: in.Name}, first)
+	variable := e.Emit(ir.Instr{Op: ir.Var, Type: in.Type, Lanes: first.Lanes, Attr: &ir.Attr{Name: in.Name}}, first)
 	e.made[in.ID], e.masks[variable] = variable, e.lanes.mask
 }
 
@@ -126,5 +126,5 @@ func (e *emitter) halve(op ir.Op, x *ir.Instr, lanes int) *ir.Instr {
 }
 
 func (e *emitter) part(x *ir.Instr, first, lanes int) *ir.Instr {
-	return e.Emit(ir.Instr{Op: ir.Lane, Type: x.Type, Lanes: lanes, Attr: ir.Attr{N: first}}, x)
+	return e.Emit(ir.Instr{Op: ir.Lane, Type: x.Type, Lanes: lanes, Attr: &ir.Attr{N: first}}, x)
 }

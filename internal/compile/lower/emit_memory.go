@@ -50,13 +50,13 @@ func (e *emitter) times(f form, factor *ir.Instr) (product form) {
 }
 
 // reach adds a Read or a Write, or if the lanes do not lie evenly, the other instruction. x is nil for a Read.
-func (e *emitter) reach(in ir.Instr, uneven ir.Op, p place, x, mask *ir.Instr) *ir.Instr {
+func (e *emitter) reach(in ir.Instr, uneven ir.Op, hint ir.Hint, p place, x, mask *ir.Instr) *ir.Instr {
 	var room fewArgs
 	args := room[:0]
 	if x != nil {
 		args = append(args, x)
 	}
-	in.Offset = int(p.first.constant)
+	in.Attr = &ir.Attr{Offset: int(p.first.constant), Hint: hint}
 	p.first.constant = 0
 	if p.even() && in.Op != uneven {
 		// The term that changes most often is the index, so that accesses share it and their bases stay put.
@@ -127,11 +127,11 @@ func (e *emitter) load(in *ir.Instr) (x *ir.Instr) {
 }
 
 func (e *emitter) read(t ir.Type, lanes int, p place, mask *ir.Instr) *ir.Instr {
-	return e.reach(ir.Instr{Op: ir.Read, Type: t, Lanes: lanes}, ir.Gather, p, nil, mask)
+	return e.reach(ir.Instr{Op: ir.Read, Type: t, Lanes: lanes}, ir.Gather, 0, p, nil, mask)
 }
 
 func (e *emitter) write(x *ir.Instr, p place, mask *ir.Instr, hint ir.Hint) {
-	e.reach(ir.Instr{Op: ir.Write, Lanes: x.Lanes, Attr: ir.Attr{Hint: hint}}, ir.Scatter, p, x, mask)
+	e.reach(ir.Instr{Op: ir.Write, Lanes: x.Lanes}, ir.Scatter, hint, p, x, mask)
 }
 
 // lookUp reads from an array that fits in a register, at an index that differs between lanes. For another Load it returns nil.
@@ -178,6 +178,6 @@ func (e *emitter) addTo(in *ir.Instr) {
 	case e.sameInEveryTurn(in) && slices.Contains(e.vector.loop.Body, in):
 		e.accumulate(e.accumulatorFor(&e.vector.sums, e.vector.depth, in, ir.Add, x), x)
 	default:
-		e.reach(ir.Instr{Op: ir.ScatterAdd, Lanes: x.Lanes}, ir.ScatterAdd, p, x, e.lanes.mask)
+		e.reach(ir.Instr{Op: ir.ScatterAdd, Lanes: x.Lanes}, ir.ScatterAdd, 0, p, x, e.lanes.mask)
 	}
 }

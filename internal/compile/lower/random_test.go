@@ -143,7 +143,7 @@ func (s *sketcher) statement() {
 		s.update(oneOf(s.random, s.locals...))
 	case choice < 7 && len(s.Results) > 0:
 		i := s.random.IntN(len(s.Results))
-		s.Emit(ir.Instr{Op: ir.Fold, Attr: ir.Attr{With: s.folds[i]}}, s.Results[i], s.summable(s.Results[i].Type))
+		s.Emit(ir.Instr{Op: ir.Fold, Attr: &ir.Attr{With: s.folds[i]}}, s.Results[i], s.summable(s.Results[i].Type))
 	case choice == 7:
 		s.access(ir.AddTo, totals, s.summable(s.types[totals]), s.anyIndices(totals))
 	case choice == 8:
@@ -182,11 +182,11 @@ func (s *sketcher) update(variable *ir.Instr) {
 		s.Do(ir.Set, variable, s.Do(ir.Sub, x, s.Do(ir.Get, variable)))
 		return
 	}
-	s.Emit(ir.Instr{Op: ir.Fold, Attr: ir.Attr{With: []ir.Op{ir.Add, ir.Add, ir.Max}[variable.ID%3]}}, variable, x)
+	s.Emit(ir.Instr{Op: ir.Fold, Attr: &ir.Attr{With: []ir.Op{ir.Add, ir.Add, ir.Max}[variable.ID%3]}}, variable, x)
 }
 
 func (s *sketcher) access(op ir.Op, operand int, x *ir.Instr, indices []*ir.Instr) *ir.Instr {
-	in := ir.Instr{Op: op, Attr: ir.Attr{N: operand}}
+	in := ir.Instr{Op: op, Attr: &ir.Attr{N: operand}}
 	if op == ir.Load {
 		in.Type = s.types[operand]
 		return s.Emit(in, indices...)
@@ -343,7 +343,7 @@ func (s *sketcher) number(t ir.Type, depth int) *ir.Instr {
 	case op == ir.Neg || op == ir.Not:
 		return s.Do(op, x)
 	case t.IsInt() && (op == ir.Div || op == ir.Rem) && s.sometimes(8):
-		s.Emit(ir.Instr{Op: ir.Require, Attr: ir.Attr{Fault: ir.DivideByZero}}, s.Do(ir.Ne, y, s.IntLike(y, 0)))
+		s.Emit(ir.Instr{Op: ir.Require, Attr: &ir.Attr{Fault: ir.DivideByZero}}, s.Do(ir.Ne, y, s.IntLike(y, 0)))
 		return s.Do(op, x, y)
 	case t.IsInt() && (op == ir.Div || op == ir.Rem):
 		return s.Do(op, x, s.Do(ir.Or, y, s.IntLike(y, 1)))

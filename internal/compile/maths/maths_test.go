@@ -55,10 +55,10 @@ func (f function) kernel(lanes int) *ir.Program {
 			where = append(where, b.Do(ir.Lt, lane, b.Splat(b.Do(ir.Sub, count, i), lanes)))
 		}
 		read := func(offset int) *ir.Instr {
-			return b.Emit(ir.Instr{Op: ir.Read, Type: ir.Float64, Lanes: lanes, Attr: ir.Attr{Offset: offset, Scale: 8, Step: 16}}, where...)
+			return b.Emit(ir.Instr{Op: ir.Read, Type: ir.Float64, Lanes: lanes, Attr: &ir.Attr{Offset: offset, Scale: 8, Step: 16}}, where...)
 		}
 		result := f.expand(&b, read(0), read(8))
-		b.Emit(ir.Instr{Op: ir.Write, Lanes: lanes, Attr: ir.Attr{Scale: 8, Step: 16}}, slices.Insert(where, 0, result)...)
+		b.Emit(ir.Instr{Op: ir.Write, Lanes: lanes, Attr: &ir.Attr{Scale: 8, Step: 16}}, slices.Insert(where, 0, result)...)
 	})
 	return b.Finish()
 }

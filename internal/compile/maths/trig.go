@@ -52,7 +52,7 @@ func (w writer) reduceHugeAngle(x value) angle {
 	whole = w.add(whole, w.sub(x, x)) // NaN for an infinity
 	group := w.Bitcast(ir.Int64, w.and(w.shr(w.bits(x), fractionBits+groupBits), w.word(groups-1)))
 	part := func(i int) value {
-		return w.Emit(ir.Instr{Op: ir.Lookup, Type: ir.Float64, Lanes: w.lanes, Attr: ir.Attr{Table: &windows()[i]}}, group)
+		return w.Emit(ir.Instr{Op: ir.Lookup, Type: ir.Float64, Lanes: w.lanes, Attr: &ir.Attr{Table: &windows()[i]}}, group)
 	}
 	first, second, third := w.product(whole, part(0)), w.product(whole, part(1)), w.product(whole, part(2))
 

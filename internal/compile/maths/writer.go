@@ -50,7 +50,7 @@ func (w writer) isNaN(x value) value            { return w.Do(ir.Ne, x, x) }
 
 // limit returns the Min or the Max of x and a bound, or NaN if x is that.
 func (w writer) limit(with ir.Op, x value, bound float64) value {
-	return w.Emit(ir.Instr{Op: ir.Fastest, Type: ir.Float64, Lanes: w.lanes, Attr: ir.Attr{With: with}}, w.num(bound), x)
+	return w.Emit(ir.Instr{Op: ir.Fastest, Type: ir.Float64, Lanes: w.lanes, Attr: &ir.Attr{With: with}}, w.num(bound), x)
 }
 
 // flipSign returns x, negated where the word has its top bit set.

@@ -115,7 +115,7 @@ func trials(r *rand.Rand, t ir.Type, lanes int) (all []trial) {
 		if index != ir.Void {
 			attr.Scale = t.Size()
 		}
-		c := trial{Instr: ir.Instr{Op: op, Type: t, Lanes: lanes, Attr: attr}, index: index}
+		c := trial{Instr: ir.Instr{Op: op, Type: t, Lanes: lanes, Attr: &attr}, index: index}
 		all = append(all, c)
 		if lanes == 1 {
 			return
@@ -123,7 +123,9 @@ func trials(r *rand.Rand, t ir.Type, lanes int) (all []trial) {
 		c.mask = pick(r, integers[:4]...)
 		all = append(all, c)
 		if step == t.Size() {
-			c.Hint = ir.Prefix
+			prefixed := attr
+			prefixed.Hint = ir.Prefix
+			c.Attr = &prefixed
 			all = append(all, c)
 		}
 	}
@@ -178,7 +180,7 @@ func TestStepsOfMoreThan32Bits(t *testing.T) {
 		for _, of := range integers[:4] {
 			for _, op := range []ir.Op{ir.Read, ir.Write} {
 				// One lane takes part at a time, since the others are far from any memory.
-				c := trial{Instr: ir.Instr{Op: op, Type: of, Lanes: 8, Attr: ir.Attr{Scale: 1, Step: math.MaxInt >> 20}}, mask: ir.Int8}
+				c := trial{Instr: ir.Instr{Op: op, Type: of, Lanes: 8, Attr: &ir.Attr{Scale: 1, Step: math.MaxInt >> 20}}, mask: ir.Int8}
 				p := c.kernel()
 				code := compile(t, p, level)
 				for lane := range uint64(8) {
@@ -197,7 +199,7 @@ func TestStreamedWrites(t *testing.T) {
 		memory := guarded(t)
 		for _, of := range []ir.Type{ir.Uint8, ir.Float64} {
 			for _, lanes := range laneCounts {
-				c := trial{Instr: ir.Instr{Op: ir.Write, Type: of, Lanes: lanes, Attr: ir.Attr{Scale: 1, Step: of.Size(), Hint: ir.Stream}}}
+				c := trial{Instr: ir.Instr{Op: ir.Write, Type: of, Lanes: lanes, Attr: &ir.Attr{Scale: 1, Step: of.Size(), Hint: ir.Stream}}}
 				p := c.kernel()
 				scramble(r, memory, of)
 				c.run(t, r, p, compile(t, p, level), memory)
@@ -221,7 +223,7 @@ func TestWritesThatFillEachOthersGaps(t *testing.T) {
 					}
 					for _, field := range r.Perm(fields) {
 						attr := ir.Attr{Scale: 1, Step: fields * of.Size(), Offset: field * of.Size()}
-						b.Emit(ir.Instr{Op: ir.Write, Lanes: lanes, Attr: attr}, b.Do(ir.Neg, values[field]), to, b.Int(0))
+						b.Emit(ir.Instr{Op: ir.Write, Lanes: lanes, Attr: &attr}, b.Do(ir.Neg, values[field]), to, b.Int(0))
 					}
 					p := b.Finish()
 					require.Len(t, newSurvey(p).fields, 1)

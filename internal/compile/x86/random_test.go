@@ -102,7 +102,7 @@ func (a *author) access(in ir.Instr, written ...*ir.Instr) *ir.Instr {
 	if written != nil {
 		size = written[0].Type.Size()
 	}
-	in.Attr = ir.Attr{Scale: pick(a.r, 1, 2, 4, 8), Offset: a.r.IntN(512), Step: size * pick(a.r, 1, 1, 1, 1, 0, -1, 2, 3, 5)}
+	in.Attr = &ir.Attr{Scale: pick(a.r, 1, 2, 4, 8), Offset: a.r.IntN(512), Step: size * pick(a.r, 1, 1, 1, 1, 0, -1, 2, 3, 5)}
 	base := a.Do(ir.Add, a.base, a.Int(pick[int64](a.r, 0, 8, -200)))
 	index := a.Do(ir.Add, a.Do(ir.Mul, a.small(), a.Int(pick[int64](a.r, 1, 2, 8))), a.Int(a.r.Int64N(2)))
 	args := slices.Concat(written, []*ir.Instr{base, index})
@@ -130,7 +130,7 @@ func (a *author) observe(x *ir.Instr) {
 		a.access(ir.Instr{Op: ir.Write, Lanes: x.Lanes}, a.definite(x))
 		return
 	}
-	a.Emit(ir.Instr{Op: ir.Output, Attr: ir.Attr{N: a.words}}, a.definite(x))
+	a.Emit(ir.Instr{Op: ir.Output, Attr: &ir.Attr{N: a.words}}, a.definite(x))
 	a.words++
 }
 
@@ -157,7 +157,7 @@ func (a *author) arithmetic() *ir.Instr {
 // rearrangement returns the result of an instruction that kernels have beyond arithmetic.
 func (a *author) rearrangement() *ir.Instr {
 	t := a.someType()
-	in := ir.Instr{Type: t, Lanes: a.someLanes()}
+	in := ir.Instr{Type: t, Lanes: a.someLanes(), Attr: new(ir.Attr)}
 	switch a.r.IntN(6) {
 	case 0:
 		in.Op, in.Lanes = ir.Lane, 1<<a.r.IntN(log2(a.lanes))
@@ -251,9 +251,9 @@ func (a *author) statement(nested int) {
 		lanes := a.someLanes()
 		x := a.operand(ir.Int64, lanes)
 		condition := a.Do(pick(a.r, ir.And, ir.And, ir.Or), a.Do(ir.Lt, a.Do(ir.And, x, a.IntLike(x, 127)), a.IntLike(x, 9)), a.condition(lanes))
-		a.Emit(ir.Instr{Op: ir.Trap, Lanes: lanes, Attr: ir.Attr{N: a.r.IntN(9)}}, condition, a.Convert(ir.Int64, a.operand(ir.Int32, lanes)))
+		a.Emit(ir.Instr{Op: ir.Trap, Lanes: lanes, Attr: &ir.Attr{N: a.r.IntN(9)}}, condition, a.Convert(ir.Int64, a.operand(ir.Int32, lanes)))
 	case n < 16:
-		a.Emit(ir.Instr{Op: ir.Prefetch, Attr: ir.Attr{Scale: 8}}, a.base, a.operand(ir.Int64, 1))
+		a.Emit(ir.Instr{Op: ir.Prefetch, Attr: &ir.Attr{Scale: 8}}, a.base, a.operand(ir.Int64, 1))
 	case n < 17:
 		t, lanes := a.someType(), a.someLanes()
 		a.values = append(a.values, a.Do(ir.Select, a.condition(lanes), a.operand(t, lanes), a.operand(t, lanes)))

@@ -74,12 +74,12 @@ func fetch(memory []byte, t ir.Type, i int) (bits uint64) {
 // read adds a Read of adjacent lanes.
 func read(b *ir.Builder, t ir.Type, lanes int, base, index *ir.Instr, offset int) *ir.Instr {
 	attr := ir.Attr{Offset: offset, Scale: t.Size(), Step: t.Size()}
-	return b.Emit(ir.Instr{Op: ir.Read, Type: t, Lanes: lanes, Attr: attr}, base, index)
+	return b.Emit(ir.Instr{Op: ir.Read, Type: t, Lanes: lanes, Attr: &attr}, base, index)
 }
 
 func write(b *ir.Builder, x, base, index *ir.Instr, offset int) {
 	attr := ir.Attr{Offset: offset, Scale: x.Type.Size(), Step: x.Type.Size()}
-	b.Emit(ir.Instr{Op: ir.Write, Lanes: x.Lanes, Attr: attr}, x, base, index)
+	b.Emit(ir.Instr{Op: ir.Write, Lanes: x.Lanes, Attr: &attr}, x, base, index)
 }
 
 // specials returns the values of a type at which arithmetic changes its ways.
