@@ -215,6 +215,11 @@ func TestUsualNestsNeedNoSolver(t *testing.T) {
 	}
 }
 
+func TestRepeatedIndicesAreAskedAboutOnce(t *testing.T) {
+	p := draw(line(many("if x(i) < %d { a((i+k)%%n) = a((i+k)%%n) + %d }")))
+	assert.Equal(t, "free", kinds(Concrete(p, values{"n": 100, "k": 7}.facts(p))))
+}
+
 func TestWorkIsBounded(t *testing.T) {
 	n := survey(draw(line(many("a(i*1000+%d) = a(1000*(i+%d)+500+%[1]d)"))), &Facts{})
 	assert.Equal(t, Carried, n.judge(&n.loops[0]).kind, "it is free, but the proof is too long")

@@ -33,9 +33,10 @@ func (v instance) arg(i int) instance { return instance{v.Args[i], v.turn} }
 // questioner states as a formula that two accesses meet. The formula is true of every run
 // in which they do, and may be true of more.
 type questioner struct {
-	nest   *nest
-	solver solver
-	work   int // that is left for the nest
+	nest    *nest
+	solver  solver
+	work    int // that is left for the nest
+	answers []answer
 
 	// The rest is of one question.
 	loop      *loop
@@ -46,6 +47,13 @@ type questioner struct {
 	facts     []formula
 	minor     []formula // facts about bounds, whose cases are split last
 	forms     arena
+}
+
+// answer is whether accesses at some indices may meet, whatever their conditions.
+type answer struct {
+	earlier, later []shifted
+	loop           *loop
+	possible       bool
 }
 
 // limit is what being an index says of a value.
@@ -63,6 +71,7 @@ func (n *nest) ask(a, b *access, l *loop) bool {
 		n.questioner = questioners.Get().(*questioner)
 		n.questioner.nest = n
 		n.questioner.work = workPerNest
+		n.questioner.answers = n.questioner.answers[:0]
 	}
 	return n.questioner.mayPrecede(a, b, l)
 }
@@ -76,6 +85,23 @@ func (n *nest) release() {
 
 // mayPrecede returns false only if b never reaches an element that a did in an earlier turn of l.
 func (q *questioner) mayPrecede(a, b *access, l *loop) bool {
+	// Many accesses have the same indices, and those are mostly enough.
+	q.work -= len(q.answers)
+	at := slices.IndexFunc(q.answers, func(old answer) bool {
+		return old.loop == l && slices.Equal(old.earlier, a.indices) && slices.Equal(old.later, b.indices)
+	})
+	if at < 0 {
+		at = len(q.answers)
+		q.answers = append(q.answers, answer{a.indices, b.indices, l, q.possible(a, b, l, nil, nil)})
+	}
+	if !q.answers[at].possible {
+		return false
+	}
+	return !a.scope.conditional() && !b.scope.conditional() || q.possible(a, b, l, a.scope, b.scope)
+}
+
+// possible is mayPrecede under the conditions of two scopes, which may be nil.
+func (q *questioner) possible(a, b *access, l *loop, aroundA, aroundB *scope) bool {
 	if q.work <= 0 {
 		return true
 	}
@@ -89,8 +115,8 @@ func (q *questioner) mayPrecede(a, b *access, l *loop) bool {
 			q.assert(formula{relation: isZero, form: gap})
 		}
 	}
-	q.assertGuards(a, earlier)
-	q.assertGuards(b, later)
+	q.assertGuards(aroundA, earlier)
+	q.assertGuards(aroundB, later)
 	q.assertSpans()
 	possible := q.solver.possible(all(all(q.facts...), all(q.minor...)), len(q.unknowns))
 	q.work -= workPerQuestion - q.solver.work
@@ -127,8 +153,8 @@ func (q *questioner) noteIndices(a *access, t turn) {
 
 func (q *questioner) assert(f formula) { q.facts = append(q.facts, f) }
 
-func (q *questioner) assertGuards(a *access, t turn) {
-	for s := a.scope; s != nil; s = s.outer {
+func (q *questioner) assertGuards(around *scope, t turn) {
+	for s := around; s != nil; s = s.outer {
 		if s.Op == ir.If {
 			q.assert(q.condition(instance{s.Args[0], t}, true))
 		}

@@ -39,6 +39,9 @@ type scope struct {
 	outer *scope
 }
 
+// conditional reports whether s or a scope around it is an If.
+func (s *scope) conditional() bool { return s != nil && (s.Op == ir.If || s.outer.conditional()) }
+
 // access is a Load, a Store or an AddTo.
 type access struct {
 	*ir.Instr
