@@ -121,7 +121,8 @@ func (s *selector) divideAny(op ir.Op, x, y value) value {
 	x = s.choose(ir.Eq, y, s.constant(y, ^uint64(0)), s.negate(x), x)
 	above := s.with(ir.Add, y.as(ir.Uint64), 1)
 	y = s.choose(ir.Le, above, s.constant(above, 1), one, y)
-	return s.divideWide(op, idiv, s.signOf(x), x, y)
+	// An unspecified value need not be extended as its type says, and with the wrong sign the quotient could overflow.
+	return s.divideWide(op, idiv, s.signOf(x.as(ir.Int64)).as(x.t), x, y)
 }
 
 func (s *selector) divideWide(op ir.Op, instruction opcode, high, low, y value) value {
