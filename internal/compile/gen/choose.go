@@ -92,12 +92,28 @@ func (c *chooser) loop(pl *plan, n *nest) (kept bool) {
 	case shown:
 		c.errorf(n.loop.Pos(), "cannot compile this loop: %s%s", c.explain(n.Program, conflict), c.whyNotGo(use))
 	// Turns that meet through data or by adding are compiled too, but a time loop, whose inner loops store whole views, loses by that.
-	case use.worthKeeping() && (kind == depend.Carried || kind != depend.Free && !use.sweeps && use.innerStores):
+	case use.worthKeeping() && use.innerStores && (kind == depend.Carried || kind != depend.Free && !use.sweeps) && c.innerLoopsCompile(pl, n.loop):
 		return pl.keep(n.loop, "its turns may depend on each other")
 	default:
 		pl.nests = append(pl.nests, n)
 	}
 	return false
+}
+
+// innerLoopsCompile reports whether each loop over views within a loop could be a nest, or stay Go.
+func (c *chooser) innerLoopsCompile(pl *plan, loop ast.Stmt) bool {
+	compile := true
+	ast.PreorderStack(loopBody(loop), nil, func(node ast.Node, around []ast.Node) bool {
+		if !c.isViewLoop(node) {
+			return true
+		}
+		labeled, _ := around[len(around)-1].(*ast.LabeledStmt)
+		inner := &nest{loop: node.(ast.Stmt), labeled: labeled}
+		_, err := c.front.Translate(pl.decl, inner.statement(), c.names)
+		compile = compile && (err == nil || c.indexing(inner.loop).worthKeeping())
+		return false
+	})
+	return compile
 }
 
 func (pl *plan) keep(loop ast.Stmt, reason string) (kept bool) {
