@@ -88,6 +88,19 @@ type shifted struct {
 	offset int64
 }
 
+func (s shifted) equal(t shifted) bool {
+	return s.offset == t.offset && alike(s.base, t.base, glanceDepth)
+}
+
+// alike reports whether two values are plainly the same formula, as those in the two arms of an if may be.
+func alike(x, y *ir.Instr, depth int) bool {
+	if x == y || x == nil || y == nil {
+		return x == y
+	}
+	same := depth > 0 && x.Op.Arithmetic() && x.Op == y.Op && x.Type == y.Type
+	return same && slices.EqualFunc(x.Args, y.Args, func(x, y *ir.Instr) bool { return alike(x, y, depth-1) })
+}
+
 func (n *nest) split(in *ir.Instr) shifted {
 	if value, known := n.constant(in); known {
 		return shifted{offset: value}

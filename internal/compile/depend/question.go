@@ -88,7 +88,7 @@ func (q *questioner) mayPrecede(a, b *access, l *loop) bool {
 	// Many accesses have the same indices, and those are mostly enough.
 	q.work -= len(q.answers)
 	at := slices.IndexFunc(q.answers, func(old answer) bool {
-		return old.loop == l && slices.Equal(old.earlier, a.indices) && slices.Equal(old.later, b.indices)
+		return old.loop == l && slices.EqualFunc(old.earlier, a.indices, shifted.equal) && slices.EqualFunc(old.later, b.indices, shifted.equal)
 	})
 	if at < 0 {
 		at = len(q.answers)
