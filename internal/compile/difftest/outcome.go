@@ -13,7 +13,8 @@ import (
 // outcome is all that a call did.
 type outcome struct {
 	panic   string   // empty if it returned
-	results []result // and what follows is only set then
+	stack   []byte   // of the panic
+	results []result // these and the buffers are set only if it returned
 	buffers [][]byte
 }
 
@@ -33,9 +34,7 @@ func (s *scene) call(function any, rough []bool) (o outcome) {
 	defer func() {
 		if value := recover(); value != nil {
 			o.panic = fmt.Sprint(value)
-			if !panicKinds.MatchString(o.panic) {
-				o.panic += "\n" + string(debug.Stack())
-			}
+			o.stack = debug.Stack()
 		}
 		for i, buffer := range s.buffers {
 			copy(buffer, before[i])
@@ -103,7 +102,7 @@ func comparePanics(got, want outcome, oneKind bool) error {
 	if got.panic == "" && want.panic == "" || gotKind != "" && wantKind != "" && (gotKind == wantKind || !oneKind) {
 		return nil
 	}
-	return fmt.Errorf("got panic: %s\nwant panic: %s", got.panic, want.panic)
+	return fmt.Errorf("got panic %q, want %q\n%s", got.panic, want.panic, got.stack)
 }
 
 // compare returns the first difference between two calls that returned. Floats

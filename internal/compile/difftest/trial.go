@@ -16,7 +16,7 @@ import (
 // tally counts what has been tried.
 type tally struct {
 	Scenes, Panics int
-	// Calls are those of nests while machine code was to be had, and the rest are some of them.
+	// Calls are those of nests that did not panic while machine code was to be had, and the rest are some of them.
 	Calls, Compiled, Threaded, Streamed, Private int
 }
 
@@ -97,7 +97,9 @@ func (t *trial) runLevel(s *scene, level kernel.Level, want outcome) (outcome, e
 		runtime.GOMAXPROCS(threads)
 		t.reports = nil
 		got := s.call(t.Fast, t.Rough)
-		t.count(want.panic == "" && s.oddities == nil && slices.Min(s.sizes) > 3)
+		if want.panic == "" {
+			t.count(s.oddities == nil && slices.Min(s.sizes) > 3)
+		}
 		err := comparePanics(got, want, !t.Risky && !slices.Contains(s.sizes, 0))
 		if err == nil {
 			err = s.compare(got, want, RoughTally, Rough)

@@ -99,6 +99,9 @@ func (w *writer) condition(depth int) string {
 
 func (w *writer) indexCondition() string {
 	i, j := pick(w, w.indices), pick(w, w.indices)
+	if w.chance(6) {
+		return substitute(w.oneOf("(C == 1)", "(I == C)", "(I < C)", "(C > 0 && I == 0)", "(I == 0 || C == 2)"), "I", i.name, "C", w.newChoice(3))
+	}
 	return substitute(w.oneOf(
 		"(I == 0)", "(I > 0)", "(I < N-1)", "(I == N-1)", "(I >= 2 && I+2 < N)", "(I == 0 || J == 0 || I == N-1)",
 		"(I < J+1)", "(I != J-1)", "(I%2 == 0)", "((I+J)&1 == 1)", "(I < N/2)", "(2*I+J > 9)", "(uint(I-3) < 5)",

@@ -43,6 +43,9 @@ func (w *writer) nest(depth int) string {
 			c := w.ownCell()
 			return text + w.write(c, w.value(c.element))
 		}
+		if w.chance(8) {
+			return w.innerLoop() + w.write(w.newCell("int", difftest.Output), w.value("int"))
+		}
 		if w.chance(4) {
 			text = w.statements(2)
 		}
@@ -60,14 +63,25 @@ func (w *writer) innerLoop() string {
 		return w.loop(func() string { return w.statements(2) + w.change() })
 	}
 	sum, typ := w.newName("s"), w.numberType()
-	text := fmt.Sprintf("var %s %s\n", sum, typ) + w.addLocal(sum, typ)
-	return text + w.loop(func() (body string) {
-		if w.chance(2) {
+	loop := w.loop(func() (body string) {
+		if w.chance(3) {
+			w.addLocal(sum, typ)
+		}
+		if w.chance(3) {
 			body = w.statements(2)
 		}
 		step := w.oneOf("$ += X", "$ += X", "$ = $/2 + X", "$ = max($, X)", "$ = X - $")
 		return body + w.expand(strings.ReplaceAll(step, "$", sum), typ, 3) + "\n"
 	})
+	return fmt.Sprintf("var %s %s\n", sum, typ) + loop + w.addLocal(sum, typ) + w.keep(sum, typ)
+}
+
+// keep returns a statement that stores a value, if that is allowed.
+func (w *writer) keep(x, typ string) string {
+	if w.pure {
+		return ""
+	}
+	return w.write(w.newCell(typ, difftest.Output), x)
 }
 
 // freeSize returns a size that no loop in scope runs over, if there is one.
