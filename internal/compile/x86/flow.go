@@ -113,14 +113,18 @@ func (s *selector) breakLoop(in *ir.Instr) {
 }
 
 func (s *selector) trap(in *ir.Instr) {
-	condition := in.Args[0]
+	condition, value := in.Args[0], in.Args[1]
 	s.branch(condition, true, true, func(c asm.Cond) {
+		if value.Lanes == 1 && !s.of(value).deferred {
+			s.b.Trap(c, in.N, s.reg(s.value(value), 0))
+			return
+		}
 		s.seldom(c, func() {
-			report := s.value(in.Args[1])
+			report := s.value(value)
 			if !report.scalar {
 				report = s.element(s.spill(report), s.lowestBit(s.laneSet(s.value(condition))))
 			}
-			s.b.Trap(in.N, s.reg(report, 0))
+			s.b.Trap(asm.Always, in.N, s.reg(report, 0))
 		})
 	})
 }

@@ -29,8 +29,8 @@ func assemble(p *ir.Program, avx512 bool) *asm.Program {
 	if avx512 {
 		s.width = 64
 	}
-	guess := 7 * int(s.position) / 4 // machine instructions
-	s.places = make([]place, 1, 3*guess/2)
+	guess := 3 * int(s.position) / 2 // machine instructions
+	s.places = make([]place, 1, guess)
 	s.b = asm.NewBuilder(s.words, avx512, guess)
 	s.block(p.Body)
 	return s.b.Finish()

@@ -24,7 +24,6 @@ type allocator struct {
 
 // Finish ends the function and returns its code. The Builder cannot be used again.
 func (b *Builder) Finish() *Program {
-	b.add(leaveStep)
 	a := allocator{Builder: b, byBit: b.findLive(), scopes: make([]scope, 1, 8)}
 	a.scopes[0].region = &b.regions[0]
 	a.banks = [banks]registers{generals: generalRegisters, vectors: lowVectors}
@@ -38,6 +37,7 @@ func (b *Builder) Finish() *Program {
 		a.now = int32(i)
 		a.step(&b.steps[i])
 	}
+	a.leave()
 
 	p := a.layOut(int(b.labels), b.pool)
 	// An instruction may read a whole vector at the home of a smaller value.
@@ -58,10 +58,8 @@ func (a *allocator) step(s *step) {
 		a.bind(Label(s.ref))
 	case pauseStep:
 		a.pause()
-	case leaveStep:
-		a.raw(clearEAX)
-		a.raw(a.epilogue())
-		a.left = true
+	case trapStep:
+		a.trapIf(s.cond, s.ref, a.operandsOf(s)[0])
 	case exitStep:
 		a.exit(s.cond)
 	case openStep:
@@ -72,6 +70,30 @@ func (a *allocator) step(s *step) {
 	if !a.together {
 		a.locked = 0
 	}
+}
+
+// leave tells Go that the run has ended.
+func (a *allocator) leave() {
+	a.raw(clearEAX)
+	a.raw(a.epilogue())
+}
+
+// trapIf adds a way out that needs no register to be kept.
+func (a *allocator) trapIf(c Cond, site int32, report operand) {
+	if c != Always {
+		stub := a.NewLabel()
+		a.jump(c, stub)
+		a.goAside()
+		defer a.comeBack()
+		a.bind(stub)
+	}
+	word := func(n int32) address { return address{area: inFrame, disp: a.trap.Disp + 8*n} }
+	a.fetch(rax, &a.values[report.reg])
+	a.between(&form{op: stores[General], memory: true, address: word(valueWord)}, rax, nowhere, nowhere)
+	a.between(&form{op: moveImmediate, memory: true, address: word(siteWord), imm: site + 1}, nowhere, nowhere, nowhere)
+	a.leave()
+	a.finishWith(report)
+	a.left = a.left || c == Always
 }
 
 func (a *allocator) epilogue() string {

@@ -56,7 +56,7 @@ func TestHotLoopHasOnlyItsOwnInstructions(t *testing.T) {
 					output(b, 8, b.Clone(r))
 				}
 			})
-			b.Rare(Sign, func() { b.Trap(1, i) })
+			b.Trap(Sign, 1, i)
 			b.Spend(b.Int(9))
 		})
 	})
@@ -139,7 +139,7 @@ func writeKernel(instructions int) *Builder {
 			count(b, 10, func(i Reg) {
 				for range 5 {
 					operate(i, 35)
-					b.Rare(Sign, func() { b.Trap(1, i) })
+					b.Trap(Sign, 1, i)
 					b.If(Equal, func() { operate(i, 8) })
 				}
 			})

@@ -34,9 +34,10 @@ type Builder struct {
 
 	pool       []byte
 	pooled     map[string]int
-	given      map[givenKey]Reg
-	trap       Mem // where a Trap leaves its report
-	fuel       Reg // the cycles that are left until a pause
+	given      map[givenKey]Reg // the constants
+	words      [][banks]Reg     // the Params
+	trap       Mem              // where a Trap leaves its report
+	fuel       Reg              // the cycles that are left until a pause
 	frameBytes int
 }
 
@@ -47,7 +48,7 @@ type step struct {
 	cond  Cond
 	count uint8 // of operands
 	first int32 // of the operands
-	ref   int32 // a region or a label
+	ref   int32 // a region, a label or a site
 }
 
 type stepKind uint8
@@ -57,8 +58,8 @@ const (
 	copyStep
 	jumpStep
 	labelStep
+	trapStep
 	pauseStep
-	leaveStep
 	exitStep
 	openStep
 	closeStep
@@ -95,12 +96,13 @@ func NewBuilder(words int, avx512 bool, size int) *Builder {
 	b := &Builder{
 		avx512:     avx512,
 		steps:      make([]step, 0, size),
-		operands:   make([]operand, 0, 5*size/2),
-		values:     make([]value, 1, size),
+		operands:   make([]operand, 0, 2*size),
+		values:     make([]value, 1, 2*size/3),
 		mentions:   make([]mention, 1, 2*size),
-		regions:    []region{{end: never}},
-		pooled:     map[string]int{},
-		given:      map[givenKey]Reg{},
+		regions:    append(make([]region, 0, size/64), region{end: never}),
+		pooled:     make(map[string]int, size/64),
+		given:      make(map[givenKey]Reg, size/64),
+		words:      make([][banks]Reg, words),
 		frameBytes: 8 * words,
 	}
 	b.mentions[0].position = never
@@ -235,7 +237,9 @@ func (b *Builder) addOperand(r Reg, role role, access Access) {
 	if role != roleRM && (role != roleV || s.op.Flags&Commutes == 0) {
 		weight *= 2
 	}
-	if access&Use != 0 {
+	if s.kind == trapStep {
+		b.mention(&v.lists[rareUses], weight)
+	} else if access&Use != 0 {
 		b.mention(&v.lists[in.uses()], weight)
 	}
 	if access&Def != 0 {

@@ -104,11 +104,11 @@ const (
 	trapWords
 )
 
-// Trap ends the run, which reports the site and a General value. It belongs at the end of a Rare.
-func (b *Builder) Trap(site int, value Reg) {
-	b.Emit(Inst{Op: moveImmediate, Mem: b.trap.Plus(8 * siteWord), Imm: int32(site + 1)})
-	b.Emit(Inst{Op: stores[General], Mem: b.trap.Plus(8 * valueWord), Reg: value})
-	b.add(leaveStep)
+// Trap ends the run if the flags meet the condition. The run then reports the site and a General value.
+func (b *Builder) Trap(c Cond, site int, value Reg) {
+	s := b.add(trapStep)
+	s.cond, s.ref = c, int32(site)
+	b.name(value, roleRM, Use)
 }
 
 // fuel is the cycles that code may spend between pauses: about 100 µs.

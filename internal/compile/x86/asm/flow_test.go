@@ -165,11 +165,20 @@ func (a *author) ladder() {
 func (a *author) trap() {
 	condition, site := a.clone(a.source(General)), a.IntN(100)
 	a.immediate(xorImm, condition, 0x6b, func(x, y uint64) uint64 { return x ^ y })
-	a.when(condition, 0x7f, func() {
-		value := a.source(General)
-		a.Trap(site, value)
-		a.do(func(m *oracle) { m.trapped, m.site, m.value = true, site, int64(m.word(value)) })
-	})
+	trapIf := func(c Cond, met *bool, value Reg) {
+		a.Trap(c, site, value)
+		a.do(func(m *oracle) {
+			if c == Always || *met {
+				m.trapped, m.site, m.value = true, site, int64(m.word(value))
+			}
+		})
+	}
+	if a.IntN(2) == 0 {
+		a.when(condition, 0x7f, func() { trapIf(Always, nil, a.source(General)) })
+		return
+	}
+	zero := a.test(condition, 0x7f)
+	trapIf(Equal, zero, a.source(General))
 }
 
 func TestRandomProgramsMatchTheModel(t *testing.T) {

@@ -66,7 +66,7 @@ func (l *liveness) giveBit(r Reg) {
 func (l *liveness) walk() {
 	for at := l.position(); at >= 0; at-- {
 		switch s := &l.steps[at]; s.kind {
-		case machineStep, copyStep:
+		case machineStep, copyStep, trapStep:
 			l.instruction(l.operandsOf(s), at)
 		case closeStep:
 			l.enter(&l.regions[s.ref])
@@ -141,7 +141,7 @@ func (l *liveness) record() set {
 		live = live[:len(live)-1]
 	}
 	if len(l.spare) < len(live) {
-		l.spare = make(set, 32*len(live))
+		l.spare = make(set, min(len(l.regions), 32)*len(live))
 	}
 	copied := l.spare[:copy(l.spare, live)]
 	l.spare = l.spare[len(live):]

@@ -23,7 +23,9 @@ type exit struct {
 func (a *allocator) openLoop(s *scope) {
 	a.releaseDead(s.head)
 	for b := range banks {
-		a.plan(s, b)
+		if a.banks[b] != 0 {
+			a.plan(s, b)
+		}
 	}
 	a.become(&s.entry)
 	a.loop = len(a.scopes) - 1
@@ -103,7 +105,10 @@ func (a *allocator) claimsOn(r *region, b bank) []claim {
 		}
 	}
 	slices.SortFunc(a.claims, func(x, y claim) int {
-		return cmp.Or(cmp.Compare(y.weight, x.weight), cmp.Compare(x.reg, y.reg))
+		if x.weight != y.weight {
+			return cmp.Compare(y.weight, x.weight)
+		}
+		return int(x.reg - y.reg)
 	})
 	return a.claims
 }

@@ -109,7 +109,7 @@ func TestEveryReturnFencesStreamedStores(t *testing.T) {
 	b.Streams()
 	b.Emit(Inst{Op: vmovntps.Sized(32), Reg: vectorConstant(b, 0), Mem: b.Word(0)})
 	b.Spend(b.Int(1))
-	b.Rare(Sign, func() { b.Trap(0, b.Int(0)) })
+	b.Trap(Sign, 0, b.Int(0))
 	p := b.Finish()
 	lines := disassemble(t, p.Image[:p.TextBytes])
 	assert.Equal(t, 3, matches(lines, "^ret"))

@@ -174,7 +174,10 @@ func (a *allocator) freeSlot(v *value) *slot {
 	const probes = 32 // more would make the time quadratic where thousands of values live at once
 	s := &a.slots[v.class]
 	for range min(len(s.all), probes) {
-		s.next = (s.next + 1) % len(s.all)
+		s.next++
+		if s.next >= len(s.all) {
+			s.next = 0
+		}
 		if s.all[s.next].until < v.born {
 			return &s.all[s.next]
 		}

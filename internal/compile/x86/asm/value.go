@@ -104,7 +104,14 @@ func (b *Builder) Class(r Reg) Class { return b.values[r].class }
 func (b *Builder) Constant(c Class, data []byte) Reg {
 	var padded [64]byte
 	copy(padded[:], data)
-	return b.givenAt(c, b.Pool(padded[:c.Bytes()]))
+	home := b.Pool(padded[:c.Bytes()])
+	key := givenKey{home.Disp, int32(c)}
+	r := b.given[key]
+	if r == 0 {
+		r = b.givenAt(c, home)
+		b.given[key] = r
+	}
+	return r
 }
 
 // Int returns a General constant.
@@ -119,25 +126,25 @@ func (b *Builder) intOf(v *value) int64 { return int64(binary.LittleEndian.Uint6
 
 // Param returns a read-only register, of a class of 8 bytes, that holds a word of the frame.
 // It is valid everywhere. The code must not write to that word.
-func (b *Builder) Param(c Class, word int) Reg { return b.givenAt(c, b.Word(word)) }
+func (b *Builder) Param(c Class, word int) Reg {
+	r := &b.words[word][c.bank()]
+	if *r == 0 {
+		*r = b.givenAt(c, b.Word(word))
+	}
+	return *r
+}
 
+// givenKey names a constant.
 type givenKey struct {
-	offset int32
-	area   area
-	class  Class
-	_      uint16
+	offset int32 // in the pool
+	class  int32
 }
 
 func (b *Builder) givenAt(c Class, home Mem) Reg {
-	key := givenKey{offset: home.Disp, area: home.area, class: c}
-	r := b.given[key]
-	if r == 0 {
-		r = b.New(c)
-		v := &b.values[r]
-		v.given, v.crosses, v.born = true, true, -1
-		v.area, v.offset = home.area, home.Disp
-		b.given[key] = r
-	}
+	r := b.New(c)
+	v := &b.values[r]
+	v.given, v.crosses, v.born = true, true, -1
+	v.area, v.offset = home.area, home.Disp
 	return r
 }
 
