@@ -59,10 +59,11 @@ func (k *kernel) special(in *ir.Instr) error {
 		k.spend(k.int(in.Args[0]))
 	case ir.Trap:
 		if lane := slices.Index(k.lanes(in.Args[0]), 1); lane >= 0 {
-			k.outcome.Trapped = true
-			k.outcome.Site = in.N
-			k.outcome.Value = int64(k.lanes(in.Args[1])[lane])
-			return errTrapped
+			return k.trap(in.N, k.lanes(in.Args[1])[lane])
+		}
+	case ir.TrapIndex:
+		if index := k.lanes(in.Args[0])[0]; index >= k.lanes(in.Args[1])[0] {
+			return k.trap(in.N, index)
 		}
 	case ir.Output:
 		if in.N < len(k.params) || in.N >= len(k.frame) {
@@ -77,6 +78,11 @@ func (k *kernel) special(in *ir.Instr) error {
 		return fmt.Errorf("a kernel cannot have %s", in.Op)
 	}
 	return nil
+}
+
+func (k *kernel) trap(site int, value uint64) error {
+	k.outcome.Trapped, k.outcome.Site, k.outcome.Value = true, site, int64(value)
+	return errTrapped
 }
 
 func (k *kernel) spend(work int64) {

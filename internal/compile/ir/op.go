@@ -94,6 +94,7 @@ const (
 	ScatterAdd // (x, base, indices) adds one lane after the other, so they may collide
 	Prefetch   // (base, index) asks for a cache line, and never fails
 	Trap       // (Bool, Int64 value) ends the kernel if a lane is true, and reports site N with the value in the first such lane
+	TrapIndex  // (index, limit), Int64 scalars, is a Trap that reports index unless it is below limit, both taken as unsigned
 	Spend      // (Int64 scalar) counts work, in about cycles; when enough has been done, the kernel pauses for the Go runtime
 	Output     // (scalar) stores to word N of the frame, in the form of Bits
 
@@ -122,7 +123,7 @@ var ops = [opCount]struct {
 	Fold: {"fold", 2}, Load: {"load", variadic}, Store: {"store", variadic}, AddTo: {"addto", variadic},
 	Check: {"check", 2}, Require: {"require", 1},
 	Read: {"read", 2}, Write: {"write", 3}, Gather: {"gather", 2}, Scatter: {"scatter", 3}, ScatterAdd: {"scatteradd", 3},
-	Prefetch: {"prefetch", 2}, Trap: {"trap", 2}, Spend: {"spend", 1}, Output: {"output", 1},
+	Prefetch: {"prefetch", 2}, Trap: {"trap", 2}, TrapIndex: {"trapindex", 2}, Spend: {"spend", 1}, Output: {"output", 1},
 }
 
 func (op Op) String() string { return ops[op].name }

@@ -2,18 +2,21 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // Parse reads the text form that [Program.String] describes. The program goes through a [Builder],
 // which may simplify it, but keeps its loops in order. It passes [Program.Verify].
 func Parse(text string) (*Program, error) {
+	params := strings.Count(text, "\nparam ")
 	p := parser{
 		scanner:  scanner{rest: text},
 		serials:  make([]*Instr, strings.Count(text, "\n")+1),
-		named:    make(map[string]*Instr),
+		named:    make(map[string]*Instr, params),
 		operands: make(map[string]int),
 	}
+	p.b.Params = slices.Grow(p.b.Params, params)
 	p.nextLine()
 	p.expect("version")
 	if found := p.take(); p.err == nil && found != version {

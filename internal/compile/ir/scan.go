@@ -137,20 +137,27 @@ func (s *scanner) label() string {
 	return word
 }
 
-// opsByInitial is several times faster than a map by name.
-var opsByInitial = sync.OnceValue(func() *[256][]Op {
-	var table [256][]Op
-	for op := Add; op < opCount; op++ {
-		initial := op.String()[0]
-		table[initial] = append(table[initial], op)
+// opsByInitial has for each letter the first operation whose name starts with it, and for each
+// operation the next. That is several times faster than a map by name.
+var opsByInitial = sync.OnceValue(func() *opIndex {
+	index := new(opIndex)
+	for op := opCount - 1; op >= Add; op-- {
+		first := &index.first[op.String()[0]]
+		index.next[op], *first = *first, op
 	}
-	return &table
+	return index
 })
+
+type opIndex struct {
+	first [256]Op
+	next  [opCount]Op
+}
 
 func (s *scanner) op() Op {
 	word := s.take()
 	if word != "" {
-		for _, op := range opsByInitial()[word[0]] {
+		index := opsByInitial()
+		for op := index.first[word[0]]; op != Invalid; op = index.next[op] {
 			if op.String() == word {
 				return op
 			}

@@ -41,7 +41,7 @@ func (op Op) worksOn() typeSet {
 		return 1 << Float64
 	case Any, If, Require, Trap:
 		return boolType
-	case For, Check, Prefetch, Spend:
+	case For, Check, TrapIndex, Prefetch, Spend:
 		return 1 << Int64
 	}
 	return valueTypes
@@ -87,7 +87,7 @@ func (p *Program) checkTypes(in *Instr) error {
 // scalar reports whether op always has one lane.
 func (op Op) scalar() bool {
 	switch op {
-	case Param, Any, If, For, Break, Prefetch, Spend, Output:
+	case Param, Any, If, For, Break, Prefetch, TrapIndex, Spend, Output:
 		return true
 	}
 	return MathMin <= op && op <= Pick || Fold <= op && op <= Require

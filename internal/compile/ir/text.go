@@ -23,7 +23,7 @@ func numberKey(op Op) string {
 	switch op {
 	case Lane:
 		return "lane"
-	case Trap:
+	case Trap, TrapIndex:
 		return "site"
 	case Output:
 		return "word"

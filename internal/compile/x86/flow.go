@@ -129,6 +129,12 @@ func (s *selector) trap(in *ir.Instr) {
 	})
 }
 
+func (s *selector) trapIndex(in *ir.Instr) {
+	index, limit := s.load(s.value(in.Args[0])), s.value(in.Args[1])
+	inRange := s.flags(ir.Lt, index.as(ir.Uint64), limit.as(ir.Uint64))
+	s.b.Trap(inRange.Not(), in.N, s.reg(index, 0))
+}
+
 func (s *selector) output(in *ir.Instr) {
 	x := s.stored(s.value(in.Args[0]))
 	if x.t == ir.Float32 {

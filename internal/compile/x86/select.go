@@ -57,6 +57,8 @@ func (s *selector) block(body []*ir.Instr) {
 			s.breakLoop(in)
 		case ir.Trap:
 			s.trap(in)
+		case ir.TrapIndex:
+			s.trapIndex(in)
 		case ir.Spend:
 			s.b.Spend(s.reg(s.value(in.Args[0]), 0))
 		case ir.Output:
