@@ -1,14 +1,18 @@
 package mem
 
 import (
+	"math"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 )
 
 const (
 	// uncleared allocations start at this size, where they are page-aligned.
 	minUncleared = 64 << 10
+	// minStaggered is the size from which up to a page is spent on where a view starts.
+	minStaggered = 64 << 10
 	// maxRowAlign is the largest row padding that the origin is aligned to.
 	maxRowAlign = 4096
 )
@@ -21,10 +25,10 @@ func (d *Desc) Allocate() {
 	case d.Elem.Pointers:
 		d.Place(NewSlice(d.Elem.Go, max(span/d.Elem.Size, 1)))
 	case d.Pad > 8 && d.Pad <= maxRowAlign && d.Pad&(d.Pad-1) == 0:
-		block := Zeroed(Add(span, d.Pad))
+		block := staggered(Zeroed, Add(span, d.Pad))
 		d.Place(unsafe.Add(block, -uintptr(block)&uintptr(d.Pad-1)))
 	default:
-		d.Place(Zeroed(span))
+		d.Place(staggered(Zeroed, span))
 	}
 }
 
@@ -35,8 +39,22 @@ func (d *Desc) AllocateToFill() {
 		d.Allocate()
 		return
 	}
-	d.Place(Uncleared(d.Span()))
+	d.Place(staggered(Uncleared, d.Span()))
 }
+
+// staggered returns size bytes from the end of a block that may be longer. Large blocks all begin with a page,
+// and processors confuse addresses that agree in their last 12 bits: a loop over several such views can take
+// twice as long. So each large view starts at another cache line of its page.
+func staggered(allocate func(size int) unsafe.Pointer, size int) unsafe.Pointer {
+	const page, line, linesApart = 4096, 64, 27
+	if size < minStaggered || size > math.MaxInt-page {
+		return allocate(size)
+	}
+	skip := int(staggers.Add(linesApart*line) % page)
+	return unsafe.Add(allocate(skip+size), skip)
+}
+
+var staggers atomic.Uint32
 
 // Place puts d's lowest element at the start of a block of at least its span.
 func (d *Desc) Place(block unsafe.Pointer) {
