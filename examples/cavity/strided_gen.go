@@ -26,74 +26,47 @@ func stepFast(next, f *strided.View[float64], viscosity float64) {
 			loop.Scalar(call, hopX[0])
 			loop.Scalar(call, opposite[0])
 			loop.Scalar(call, weight[0])
-			v1 := float64(hopX[0])
-			loop.Scalar(call, v1)
-			loop.Scalar(call, float64(float64(float64(weight[0]*6)*v1)*0.1))
+			loop.Scalar(call, float64(float64(float64(weight[0]*6)*float64(hopX[0]))*0.1))
 			loop.Scalar(call, hopY[1])
 			loop.Scalar(call, hopX[1])
 			loop.Scalar(call, opposite[1])
 			loop.Scalar(call, weight[1])
-			v2 := float64(hopX[1])
-			loop.Scalar(call, v2)
-			loop.Scalar(call, float64(float64(float64(weight[1]*6)*v2)*0.1))
+			loop.Scalar(call, float64(float64(float64(weight[1]*6)*float64(hopX[1]))*0.1))
 			loop.Scalar(call, hopY[2])
 			loop.Scalar(call, hopX[2])
 			loop.Scalar(call, opposite[2])
 			loop.Scalar(call, weight[2])
-			v3 := float64(hopX[2])
-			loop.Scalar(call, v3)
-			loop.Scalar(call, float64(float64(float64(weight[2]*6)*v3)*0.1))
+			loop.Scalar(call, float64(float64(float64(weight[2]*6)*float64(hopX[2]))*0.1))
 			loop.Scalar(call, hopY[3])
 			loop.Scalar(call, hopX[3])
 			loop.Scalar(call, opposite[3])
 			loop.Scalar(call, weight[3])
-			v4 := float64(hopX[3])
-			loop.Scalar(call, v4)
-			loop.Scalar(call, float64(float64(float64(weight[3]*6)*v4)*0.1))
+			loop.Scalar(call, float64(float64(float64(weight[3]*6)*float64(hopX[3]))*0.1))
 			loop.Scalar(call, hopY[4])
 			loop.Scalar(call, hopX[4])
 			loop.Scalar(call, opposite[4])
 			loop.Scalar(call, weight[4])
-			v5 := float64(hopX[4])
-			loop.Scalar(call, v5)
-			loop.Scalar(call, float64(float64(float64(weight[4]*6)*v5)*0.1))
+			loop.Scalar(call, float64(float64(float64(weight[4]*6)*float64(hopX[4]))*0.1))
 			loop.Scalar(call, hopY[5])
 			loop.Scalar(call, hopX[5])
 			loop.Scalar(call, opposite[5])
 			loop.Scalar(call, weight[5])
-			v6 := float64(hopX[5])
-			loop.Scalar(call, v6)
-			loop.Scalar(call, float64(float64(float64(weight[5]*6)*v6)*0.1))
+			loop.Scalar(call, float64(float64(float64(weight[5]*6)*float64(hopX[5]))*0.1))
 			loop.Scalar(call, hopY[6])
 			loop.Scalar(call, hopX[6])
 			loop.Scalar(call, opposite[6])
 			loop.Scalar(call, weight[6])
-			v7 := float64(hopX[6])
-			loop.Scalar(call, v7)
-			loop.Scalar(call, float64(float64(float64(weight[6]*6)*v7)*0.1))
+			loop.Scalar(call, float64(float64(float64(weight[6]*6)*float64(hopX[6]))*0.1))
 			loop.Scalar(call, hopY[7])
 			loop.Scalar(call, hopX[7])
 			loop.Scalar(call, opposite[7])
 			loop.Scalar(call, weight[7])
-			v8 := float64(hopX[7])
-			loop.Scalar(call, v8)
-			loop.Scalar(call, float64(float64(float64(weight[7]*6)*v8)*0.1))
+			loop.Scalar(call, float64(float64(float64(weight[7]*6)*float64(hopX[7]))*0.1))
 			loop.Scalar(call, hopY[8])
 			loop.Scalar(call, hopX[8])
 			loop.Scalar(call, opposite[8])
 			loop.Scalar(call, weight[8])
-			v9 := float64(hopX[8])
-			loop.Scalar(call, v9)
-			loop.Scalar(call, float64(float64(float64(weight[8]*6)*v9)*0.1))
-			loop.Scalar(call, float64(hopY[0]))
-			loop.Scalar(call, float64(hopY[1]))
-			loop.Scalar(call, float64(hopY[2]))
-			loop.Scalar(call, float64(hopY[3]))
-			loop.Scalar(call, float64(hopY[4]))
-			loop.Scalar(call, float64(hopY[5]))
-			loop.Scalar(call, float64(hopY[6]))
-			loop.Scalar(call, float64(hopY[7]))
-			loop.Scalar(call, float64(hopY[8]))
+			loop.Scalar(call, float64(float64(float64(weight[8]*6)*float64(hopX[8]))*0.1))
 			loop.Scalar(call, rate)
 			loop.Watch(call, &hopY)
 			loop.Watch(call, &hopX)
@@ -107,8 +80,8 @@ func stepFast(next, f *strided.View[float64], viscosity float64) {
 				next, f, n, rate := next, f, n, rate
 				call.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
-					for v10 := lo; v10 < hi; v10++ {
-						y := int(v10)
+					for v1 := lo; v1 < hi; v1++ {
+						y := int(v1)
 						_ = y
 						{
 							for x := range n {
@@ -156,471 +129,471 @@ param "hopY[0]" int64
 param "hopX[0]" int64
 param "opposite[0]" int64
 param "weight[0]" float64
-param "float64(hopX[0])" float64
 param "float64(float64(float64(weight[0] * 6) * float64(hopX[0])) *…" float64
 param "hopY[1]" int64
 param "hopX[1]" int64
 param "opposite[1]" int64
 param "weight[1]" float64
-param "float64(hopX[1])" float64
 param "float64(float64(float64(weight[1] * 6) * float64(hopX[1])) *…" float64
 param "hopY[2]" int64
 param "hopX[2]" int64
 param "opposite[2]" int64
 param "weight[2]" float64
-param "float64(hopX[2])" float64
 param "float64(float64(float64(weight[2] * 6) * float64(hopX[2])) *…" float64
 param "hopY[3]" int64
 param "hopX[3]" int64
 param "opposite[3]" int64
 param "weight[3]" float64
-param "float64(hopX[3])" float64
 param "float64(float64(float64(weight[3] * 6) * float64(hopX[3])) *…" float64
 param "hopY[4]" int64
 param "hopX[4]" int64
 param "opposite[4]" int64
 param "weight[4]" float64
-param "float64(hopX[4])" float64
 param "float64(float64(float64(weight[4] * 6) * float64(hopX[4])) *…" float64
 param "hopY[5]" int64
 param "hopX[5]" int64
 param "opposite[5]" int64
 param "weight[5]" float64
-param "float64(hopX[5])" float64
 param "float64(float64(float64(weight[5] * 6) * float64(hopX[5])) *…" float64
 param "hopY[6]" int64
 param "hopX[6]" int64
 param "opposite[6]" int64
 param "weight[6]" float64
-param "float64(hopX[6])" float64
 param "float64(float64(float64(weight[6] * 6) * float64(hopX[6])) *…" float64
 param "hopY[7]" int64
 param "hopX[7]" int64
 param "opposite[7]" int64
 param "weight[7]" float64
-param "float64(hopX[7])" float64
 param "float64(float64(float64(weight[7] * 6) * float64(hopX[7])) *…" float64
 param "hopY[8]" int64
 param "hopX[8]" int64
 param "opposite[8]" int64
 param "weight[8]" float64
-param "float64(hopX[8])" float64
 param "float64(float64(float64(weight[8] * 6) * float64(hopX[8])) *…" float64
-param "float64(hopY[0])" float64
-param "float64(hopY[1])" float64
-param "float64(hopY[2])" float64
-param "float64(hopY[3])" float64
-param "float64(hopY[4])" float64
-param "float64(hopY[5])" float64
-param "float64(hopY[6])" float64
-param "float64(hopY[7])" float64
-param "float64(hopY[8])" float64
 param rate float64
 
+v1 = convert float64 "hopX[0]"
+v2 = convert float64 "hopX[1]"
+v3 = convert float64 "hopX[2]"
+v4 = convert float64 "hopX[3]"
+v5 = convert float64 "hopX[4]"
+v6 = convert float64 "hopX[5]"
+v7 = convert float64 "hopX[6]"
+v8 = convert float64 "hopX[7]"
+v9 = convert float64 "hopX[8]"
+v10 = convert float64 "hopY[0]"
+v11 = convert float64 "hopY[1]"
+v12 = convert float64 "hopY[2]"
+v13 = convert float64 "hopY[3]"
+v14 = convert float64 "hopY[4]"
+v15 = convert float64 "hopY[5]"
+v16 = convert float64 "hopY[6]"
+v17 = convert float64 "hopY[7]"
+v18 = convert float64 "hopY[8]"
 for y from 0 below n {
-	v1 = sub int64 y, "hopY[0]"
-	v2 = le int64 f.Extent(1), v1
-	v3 = not bool v2
-	v4 = lt int64 v1, 0
-	v5 = sub int64 y, "hopY[1]"
-	v6 = le int64 f.Extent(1), v5
-	v7 = not bool v6
-	v8 = lt int64 v5, 0
-	v9 = sub int64 y, "hopY[2]"
-	v10 = le int64 f.Extent(1), v9
-	v11 = not bool v10
-	v12 = lt int64 v9, 0
-	v13 = sub int64 y, "hopY[3]"
-	v14 = le int64 f.Extent(1), v13
-	v15 = not bool v14
-	v16 = lt int64 v13, 0
-	v17 = sub int64 y, "hopY[4]"
-	v18 = le int64 f.Extent(1), v17
-	v19 = not bool v18
-	v20 = lt int64 v17, 0
-	v21 = sub int64 y, "hopY[5]"
-	v22 = le int64 f.Extent(1), v21
-	v23 = not bool v22
-	v24 = lt int64 v21, 0
-	v25 = sub int64 y, "hopY[6]"
-	v26 = le int64 f.Extent(1), v25
-	v27 = not bool v26
-	v28 = lt int64 v25, 0
-	v29 = sub int64 y, "hopY[7]"
-	v30 = le int64 f.Extent(1), v29
-	v31 = not bool v30
-	v32 = lt int64 v29, 0
-	v33 = sub int64 y, "hopY[8]"
-	v34 = le int64 f.Extent(1), v33
-	v35 = not bool v34
-	v36 = lt int64 v33, 0
+	v19 = sub int64 y, "hopY[0]"
+	v20 = le int64 f.Extent(1), v19
+	v21 = not bool v20
+	v22 = lt int64 v19, 0
+	v23 = sub int64 y, "hopY[1]"
+	v24 = le int64 f.Extent(1), v23
+	v25 = not bool v24
+	v26 = lt int64 v23, 0
+	v27 = sub int64 y, "hopY[2]"
+	v28 = le int64 f.Extent(1), v27
+	v29 = not bool v28
+	v30 = lt int64 v27, 0
+	v31 = sub int64 y, "hopY[3]"
+	v32 = le int64 f.Extent(1), v31
+	v33 = not bool v32
+	v34 = lt int64 v31, 0
+	v35 = sub int64 y, "hopY[4]"
+	v36 = le int64 f.Extent(1), v35
+	v37 = not bool v36
+	v38 = lt int64 v35, 0
+	v39 = sub int64 y, "hopY[5]"
+	v40 = le int64 f.Extent(1), v39
+	v41 = not bool v40
+	v42 = lt int64 v39, 0
+	v43 = sub int64 y, "hopY[6]"
+	v44 = le int64 f.Extent(1), v43
+	v45 = not bool v44
+	v46 = lt int64 v43, 0
+	v47 = sub int64 y, "hopY[7]"
+	v48 = le int64 f.Extent(1), v47
+	v49 = not bool v48
+	v50 = lt int64 v47, 0
+	v51 = sub int64 y, "hopY[8]"
+	v52 = le int64 f.Extent(1), v51
+	v53 = not bool v52
+	v54 = lt int64 v51, 0
 	for x from 0 below n {
-		v37 = sub int64 x, "hopX[0]"
-		if v2 {
-			v38 = load float64 f["opposite[0]", y, x]
-			v39 = add float64 v38, "float64(float64(float64(weight[0] * 6) * float64(hopX[0])) *…"
+		v55 = sub int64 x, "hopX[0]"
+		if v20 {
+			v56 = load float64 f["opposite[0]", y, x]
+			v57 = add float64 v56, "float64(float64(float64(weight[0] * 6) * float64(hopX[0])) *…"
 		}
-		if v3 {
-			v40 = lt int64 v37, 0
-			v41 = or bool v4, v40
-			v42 = le int64 f.Extent(1), v37
-			v43 = or bool v41, v42
-			if v43 {
-				v44 = load float64 f["opposite[0]", y, x]
+		if v21 {
+			v58 = lt int64 v55, 0
+			v59 = or bool v22, v58
+			v60 = le int64 f.Extent(1), v55
+			v61 = or bool v59, v60
+			if v61 {
+				v62 = load float64 f["opposite[0]", y, x]
 			}
-			v45 = not bool v43
-			if v45 {
-				v46 = load float64 f[0, v1, v37]
+			v63 = not bool v61
+			if v63 {
+				v64 = load float64 f[0, v19, v55]
 			}
-			v47 = select float64 v43, v44, v46
+			v65 = select float64 v61, v62, v64
 		}
-		v48 = select float64 v2, v39, v47
-		v49 = sub int64 x, "hopX[1]"
-		if v6 {
-			v50 = load float64 f["opposite[1]", y, x]
-			v51 = add float64 v50, "float64(float64(float64(weight[1] * 6) * float64(hopX[1])) *…"
+		v66 = select float64 v20, v57, v65
+		v67 = sub int64 x, "hopX[1]"
+		if v24 {
+			v68 = load float64 f["opposite[1]", y, x]
+			v69 = add float64 v68, "float64(float64(float64(weight[1] * 6) * float64(hopX[1])) *…"
 		}
-		if v7 {
-			v52 = lt int64 v49, 0
-			v53 = or bool v8, v52
-			v54 = le int64 f.Extent(1), v49
-			v55 = or bool v53, v54
-			if v55 {
-				v56 = load float64 f["opposite[1]", y, x]
+		if v25 {
+			v70 = lt int64 v67, 0
+			v71 = or bool v26, v70
+			v72 = le int64 f.Extent(1), v67
+			v73 = or bool v71, v72
+			if v73 {
+				v74 = load float64 f["opposite[1]", y, x]
 			}
-			v57 = not bool v55
-			if v57 {
-				v58 = load float64 f[1, v5, v49]
+			v75 = not bool v73
+			if v75 {
+				v76 = load float64 f[1, v23, v67]
 			}
-			v59 = select float64 v55, v56, v58
+			v77 = select float64 v73, v74, v76
 		}
-		v60 = select float64 v6, v51, v59
-		v61 = sub int64 x, "hopX[2]"
-		if v10 {
-			v62 = load float64 f["opposite[2]", y, x]
-			v63 = add float64 v62, "float64(float64(float64(weight[2] * 6) * float64(hopX[2])) *…"
+		v78 = select float64 v24, v69, v77
+		v79 = sub int64 x, "hopX[2]"
+		if v28 {
+			v80 = load float64 f["opposite[2]", y, x]
+			v81 = add float64 v80, "float64(float64(float64(weight[2] * 6) * float64(hopX[2])) *…"
 		}
-		if v11 {
-			v64 = lt int64 v61, 0
-			v65 = or bool v12, v64
-			v66 = le int64 f.Extent(1), v61
-			v67 = or bool v65, v66
-			if v67 {
-				v68 = load float64 f["opposite[2]", y, x]
+		if v29 {
+			v82 = lt int64 v79, 0
+			v83 = or bool v30, v82
+			v84 = le int64 f.Extent(1), v79
+			v85 = or bool v83, v84
+			if v85 {
+				v86 = load float64 f["opposite[2]", y, x]
 			}
-			v69 = not bool v67
-			if v69 {
-				v70 = load float64 f[2, v9, v61]
+			v87 = not bool v85
+			if v87 {
+				v88 = load float64 f[2, v27, v79]
 			}
-			v71 = select float64 v67, v68, v70
+			v89 = select float64 v85, v86, v88
 		}
-		v72 = select float64 v10, v63, v71
-		v73 = sub int64 x, "hopX[3]"
-		if v14 {
-			v74 = load float64 f["opposite[3]", y, x]
-			v75 = add float64 v74, "float64(float64(float64(weight[3] * 6) * float64(hopX[3])) *…"
+		v90 = select float64 v28, v81, v89
+		v91 = sub int64 x, "hopX[3]"
+		if v32 {
+			v92 = load float64 f["opposite[3]", y, x]
+			v93 = add float64 v92, "float64(float64(float64(weight[3] * 6) * float64(hopX[3])) *…"
 		}
-		if v15 {
-			v76 = lt int64 v73, 0
-			v77 = or bool v16, v76
-			v78 = le int64 f.Extent(1), v73
-			v79 = or bool v77, v78
-			if v79 {
-				v80 = load float64 f["opposite[3]", y, x]
+		if v33 {
+			v94 = lt int64 v91, 0
+			v95 = or bool v34, v94
+			v96 = le int64 f.Extent(1), v91
+			v97 = or bool v95, v96
+			if v97 {
+				v98 = load float64 f["opposite[3]", y, x]
 			}
-			v81 = not bool v79
-			if v81 {
-				v82 = load float64 f[3, v13, v73]
+			v99 = not bool v97
+			if v99 {
+				v100 = load float64 f[3, v31, v91]
 			}
-			v83 = select float64 v79, v80, v82
+			v101 = select float64 v97, v98, v100
 		}
-		v84 = select float64 v14, v75, v83
-		v85 = sub int64 x, "hopX[4]"
-		if v18 {
-			v86 = load float64 f["opposite[4]", y, x]
-			v87 = add float64 v86, "float64(float64(float64(weight[4] * 6) * float64(hopX[4])) *…"
+		v102 = select float64 v32, v93, v101
+		v103 = sub int64 x, "hopX[4]"
+		if v36 {
+			v104 = load float64 f["opposite[4]", y, x]
+			v105 = add float64 v104, "float64(float64(float64(weight[4] * 6) * float64(hopX[4])) *…"
 		}
-		if v19 {
-			v88 = lt int64 v85, 0
-			v89 = or bool v20, v88
-			v90 = le int64 f.Extent(1), v85
-			v91 = or bool v89, v90
-			if v91 {
-				v92 = load float64 f["opposite[4]", y, x]
+		if v37 {
+			v106 = lt int64 v103, 0
+			v107 = or bool v38, v106
+			v108 = le int64 f.Extent(1), v103
+			v109 = or bool v107, v108
+			if v109 {
+				v110 = load float64 f["opposite[4]", y, x]
 			}
-			v93 = not bool v91
-			if v93 {
-				v94 = load float64 f[4, v17, v85]
+			v111 = not bool v109
+			if v111 {
+				v112 = load float64 f[4, v35, v103]
 			}
-			v95 = select float64 v91, v92, v94
+			v113 = select float64 v109, v110, v112
 		}
-		v96 = select float64 v18, v87, v95
-		v97 = sub int64 x, "hopX[5]"
-		if v22 {
-			v98 = load float64 f["opposite[5]", y, x]
-			v99 = add float64 v98, "float64(float64(float64(weight[5] * 6) * float64(hopX[5])) *…"
+		v114 = select float64 v36, v105, v113
+		v115 = sub int64 x, "hopX[5]"
+		if v40 {
+			v116 = load float64 f["opposite[5]", y, x]
+			v117 = add float64 v116, "float64(float64(float64(weight[5] * 6) * float64(hopX[5])) *…"
 		}
-		if v23 {
-			v100 = lt int64 v97, 0
-			v101 = or bool v24, v100
-			v102 = le int64 f.Extent(1), v97
-			v103 = or bool v101, v102
-			if v103 {
-				v104 = load float64 f["opposite[5]", y, x]
+		if v41 {
+			v118 = lt int64 v115, 0
+			v119 = or bool v42, v118
+			v120 = le int64 f.Extent(1), v115
+			v121 = or bool v119, v120
+			if v121 {
+				v122 = load float64 f["opposite[5]", y, x]
 			}
-			v105 = not bool v103
-			if v105 {
-				v106 = load float64 f[5, v21, v97]
+			v123 = not bool v121
+			if v123 {
+				v124 = load float64 f[5, v39, v115]
 			}
-			v107 = select float64 v103, v104, v106
+			v125 = select float64 v121, v122, v124
 		}
-		v108 = select float64 v22, v99, v107
-		v109 = sub int64 x, "hopX[6]"
-		if v26 {
-			v110 = load float64 f["opposite[6]", y, x]
-			v111 = add float64 v110, "float64(float64(float64(weight[6] * 6) * float64(hopX[6])) *…"
+		v126 = select float64 v40, v117, v125
+		v127 = sub int64 x, "hopX[6]"
+		if v44 {
+			v128 = load float64 f["opposite[6]", y, x]
+			v129 = add float64 v128, "float64(float64(float64(weight[6] * 6) * float64(hopX[6])) *…"
 		}
-		if v27 {
-			v112 = lt int64 v109, 0
-			v113 = or bool v28, v112
-			v114 = le int64 f.Extent(1), v109
-			v115 = or bool v113, v114
-			if v115 {
-				v116 = load float64 f["opposite[6]", y, x]
+		if v45 {
+			v130 = lt int64 v127, 0
+			v131 = or bool v46, v130
+			v132 = le int64 f.Extent(1), v127
+			v133 = or bool v131, v132
+			if v133 {
+				v134 = load float64 f["opposite[6]", y, x]
 			}
-			v117 = not bool v115
-			if v117 {
-				v118 = load float64 f[6, v25, v109]
+			v135 = not bool v133
+			if v135 {
+				v136 = load float64 f[6, v43, v127]
 			}
-			v119 = select float64 v115, v116, v118
+			v137 = select float64 v133, v134, v136
 		}
-		v120 = select float64 v26, v111, v119
-		v121 = sub int64 x, "hopX[7]"
-		if v30 {
-			v122 = load float64 f["opposite[7]", y, x]
-			v123 = add float64 v122, "float64(float64(float64(weight[7] * 6) * float64(hopX[7])) *…"
+		v138 = select float64 v44, v129, v137
+		v139 = sub int64 x, "hopX[7]"
+		if v48 {
+			v140 = load float64 f["opposite[7]", y, x]
+			v141 = add float64 v140, "float64(float64(float64(weight[7] * 6) * float64(hopX[7])) *…"
 		}
-		if v31 {
-			v124 = lt int64 v121, 0
-			v125 = or bool v32, v124
-			v126 = le int64 f.Extent(1), v121
-			v127 = or bool v125, v126
-			if v127 {
-				v128 = load float64 f["opposite[7]", y, x]
+		if v49 {
+			v142 = lt int64 v139, 0
+			v143 = or bool v50, v142
+			v144 = le int64 f.Extent(1), v139
+			v145 = or bool v143, v144
+			if v145 {
+				v146 = load float64 f["opposite[7]", y, x]
 			}
-			v129 = not bool v127
-			if v129 {
-				v130 = load float64 f[7, v29, v121]
+			v147 = not bool v145
+			if v147 {
+				v148 = load float64 f[7, v47, v139]
 			}
-			v131 = select float64 v127, v128, v130
+			v149 = select float64 v145, v146, v148
 		}
-		v132 = select float64 v30, v123, v131
-		v133 = sub int64 x, "hopX[8]"
-		if v34 {
-			v134 = load float64 f["opposite[8]", y, x]
-			v135 = add float64 v134, "float64(float64(float64(weight[8] * 6) * float64(hopX[8])) *…"
+		v150 = select float64 v48, v141, v149
+		v151 = sub int64 x, "hopX[8]"
+		if v52 {
+			v152 = load float64 f["opposite[8]", y, x]
+			v153 = add float64 v152, "float64(float64(float64(weight[8] * 6) * float64(hopX[8])) *…"
 		}
-		if v35 {
-			v136 = lt int64 v133, 0
-			v137 = or bool v36, v136
-			v138 = le int64 f.Extent(1), v133
-			v139 = or bool v137, v138
-			if v139 {
-				v140 = load float64 f["opposite[8]", y, x]
+		if v53 {
+			v154 = lt int64 v151, 0
+			v155 = or bool v54, v154
+			v156 = le int64 f.Extent(1), v151
+			v157 = or bool v155, v156
+			if v157 {
+				v158 = load float64 f["opposite[8]", y, x]
 			}
-			v141 = not bool v139
-			if v141 {
-				v142 = load float64 f[8, v33, v133]
+			v159 = not bool v157
+			if v159 {
+				v160 = load float64 f[8, v51, v151]
 			}
-			v143 = select float64 v139, v140, v142
+			v161 = select float64 v157, v158, v160
 		}
-		v144 = select float64 v34, v135, v143
-		v145 = add float64 v48, 0.0
-		v146 = mul float64 "float64(hopX[0])", v48
-		v147 = add float64 v146, 0.0
-		v148 = mul float64 "float64(hopY[0])", v48
-		v149 = add float64 v148, 0.0
-		v150 = add float64 v145, v60
-		v151 = mul float64 "float64(hopX[1])", v60
-		v152 = add float64 v147, v151
-		v153 = mul float64 "float64(hopY[1])", v60
-		v154 = add float64 v149, v153
-		v155 = add float64 v150, v72
-		v156 = mul float64 "float64(hopX[2])", v72
-		v157 = add float64 v152, v156
-		v158 = mul float64 "float64(hopY[2])", v72
-		v159 = add float64 v154, v158
-		v160 = add float64 v155, v84
-		v161 = mul float64 "float64(hopX[3])", v84
-		v162 = add float64 v157, v161
-		v163 = mul float64 "float64(hopY[3])", v84
-		v164 = add float64 v159, v163
-		v165 = add float64 v160, v96
-		v166 = mul float64 "float64(hopX[4])", v96
-		v167 = add float64 v162, v166
-		v168 = mul float64 "float64(hopY[4])", v96
-		v169 = add float64 v164, v168
-		v170 = add float64 v165, v108
-		v171 = mul float64 "float64(hopX[5])", v108
+		v162 = select float64 v52, v153, v161
+		v163 = add float64 v66, 0.0
+		v164 = mul float64 v1, v66
+		v165 = add float64 v164, 0.0
+		v166 = mul float64 v10, v66
+		v167 = add float64 v166, 0.0
+		v168 = add float64 v163, v78
+		v169 = mul float64 v2, v78
+		v170 = add float64 v165, v169
+		v171 = mul float64 v11, v78
 		v172 = add float64 v167, v171
-		v173 = mul float64 "float64(hopY[5])", v108
-		v174 = add float64 v169, v173
-		v175 = add float64 v170, v120
-		v176 = mul float64 "float64(hopX[6])", v120
+		v173 = add float64 v168, v90
+		v174 = mul float64 v3, v90
+		v175 = add float64 v170, v174
+		v176 = mul float64 v12, v90
 		v177 = add float64 v172, v176
-		v178 = mul float64 "float64(hopY[6])", v120
-		v179 = add float64 v174, v178
-		v180 = add float64 v175, v132
-		v181 = mul float64 "float64(hopX[7])", v132
+		v178 = add float64 v173, v102
+		v179 = mul float64 v4, v102
+		v180 = add float64 v175, v179
+		v181 = mul float64 v13, v102
 		v182 = add float64 v177, v181
-		v183 = mul float64 "float64(hopY[7])", v132
-		v184 = add float64 v179, v183
-		v185 = add float64 v180, v144
-		v186 = mul float64 "float64(hopX[8])", v144
+		v183 = add float64 v178, v114
+		v184 = mul float64 v5, v114
+		v185 = add float64 v180, v184
+		v186 = mul float64 v14, v114
 		v187 = add float64 v182, v186
-		v188 = mul float64 "float64(hopY[8])", v144
-		v189 = add float64 v184, v188
-		v190 = div float64 v187, v185
-		v191 = div float64 v189, v185
-		v192 = mul float64 "float64(hopX[0])", v190
-		v193 = mul float64 "float64(hopY[0])", v191
-		v194 = add float64 v192, v193
-		v195 = mul float64 v194, 3.0
-		v196 = mul float64 "weight[0]", v185
-		v197 = add float64 v195, 1.0
-		v198 = mul float64 v195, 0.5
-		v199 = mul float64 v198, v195
-		v200 = add float64 v197, v199
-		v201 = mul float64 v190, v190
-		v202 = mul float64 v191, v191
-		v203 = add float64 v201, v202
-		v204 = mul float64 v203, 1.5
-		v205 = sub float64 v200, v204
-		v206 = mul float64 v196, v205
-		v207 = sub float64 v206, v48
-		v208 = mul float64 rate, v207
-		v209 = add float64 v48, v208
-		store next[0, y, x], v209
-		v210 = mul float64 "float64(hopX[1])", v190
-		v211 = mul float64 "float64(hopY[1])", v191
+		v188 = add float64 v183, v126
+		v189 = mul float64 v6, v126
+		v190 = add float64 v185, v189
+		v191 = mul float64 v15, v126
+		v192 = add float64 v187, v191
+		v193 = add float64 v188, v138
+		v194 = mul float64 v7, v138
+		v195 = add float64 v190, v194
+		v196 = mul float64 v16, v138
+		v197 = add float64 v192, v196
+		v198 = add float64 v193, v150
+		v199 = mul float64 v8, v150
+		v200 = add float64 v195, v199
+		v201 = mul float64 v17, v150
+		v202 = add float64 v197, v201
+		v203 = add float64 v198, v162
+		v204 = mul float64 v9, v162
+		v205 = add float64 v200, v204
+		v206 = mul float64 v18, v162
+		v207 = add float64 v202, v206
+		v208 = div float64 v205, v203
+		v209 = div float64 v207, v203
+		v210 = mul float64 v1, v208
+		v211 = mul float64 v10, v209
 		v212 = add float64 v210, v211
 		v213 = mul float64 v212, 3.0
-		v214 = mul float64 "weight[1]", v185
+		v214 = mul float64 "weight[0]", v203
 		v215 = add float64 v213, 1.0
 		v216 = mul float64 v213, 0.5
 		v217 = mul float64 v216, v213
 		v218 = add float64 v215, v217
-		v219 = sub float64 v218, v204
-		v220 = mul float64 v214, v219
-		v221 = sub float64 v220, v60
-		v222 = mul float64 rate, v221
-		v223 = add float64 v60, v222
-		store next[1, y, x], v223
-		v224 = mul float64 "float64(hopX[2])", v190
-		v225 = mul float64 "float64(hopY[2])", v191
-		v226 = add float64 v224, v225
-		v227 = mul float64 v226, 3.0
-		v228 = mul float64 "weight[2]", v185
-		v229 = add float64 v227, 1.0
-		v230 = mul float64 v227, 0.5
-		v231 = mul float64 v230, v227
-		v232 = add float64 v229, v231
-		v233 = sub float64 v232, v204
-		v234 = mul float64 v228, v233
-		v235 = sub float64 v234, v72
-		v236 = mul float64 rate, v235
-		v237 = add float64 v72, v236
-		store next[2, y, x], v237
-		v238 = mul float64 "float64(hopX[3])", v190
-		v239 = mul float64 "float64(hopY[3])", v191
-		v240 = add float64 v238, v239
-		v241 = mul float64 v240, 3.0
-		v242 = mul float64 "weight[3]", v185
-		v243 = add float64 v241, 1.0
-		v244 = mul float64 v241, 0.5
-		v245 = mul float64 v244, v241
-		v246 = add float64 v243, v245
-		v247 = sub float64 v246, v204
-		v248 = mul float64 v242, v247
-		v249 = sub float64 v248, v84
-		v250 = mul float64 rate, v249
-		v251 = add float64 v84, v250
-		store next[3, y, x], v251
-		v252 = mul float64 "float64(hopX[4])", v190
-		v253 = mul float64 "float64(hopY[4])", v191
-		v254 = add float64 v252, v253
-		v255 = mul float64 v254, 3.0
-		v256 = mul float64 "weight[4]", v185
-		v257 = add float64 v255, 1.0
-		v258 = mul float64 v255, 0.5
-		v259 = mul float64 v258, v255
-		v260 = add float64 v257, v259
-		v261 = sub float64 v260, v204
-		v262 = mul float64 v256, v261
-		v263 = sub float64 v262, v96
-		v264 = mul float64 rate, v263
-		v265 = add float64 v96, v264
-		store next[4, y, x], v265
-		v266 = mul float64 "float64(hopX[5])", v190
-		v267 = mul float64 "float64(hopY[5])", v191
-		v268 = add float64 v266, v267
-		v269 = mul float64 v268, 3.0
-		v270 = mul float64 "weight[5]", v185
-		v271 = add float64 v269, 1.0
-		v272 = mul float64 v269, 0.5
-		v273 = mul float64 v272, v269
-		v274 = add float64 v271, v273
-		v275 = sub float64 v274, v204
-		v276 = mul float64 v270, v275
-		v277 = sub float64 v276, v108
-		v278 = mul float64 rate, v277
-		v279 = add float64 v108, v278
-		store next[5, y, x], v279
-		v280 = mul float64 "float64(hopX[6])", v190
-		v281 = mul float64 "float64(hopY[6])", v191
-		v282 = add float64 v280, v281
-		v283 = mul float64 v282, 3.0
-		v284 = mul float64 "weight[6]", v185
-		v285 = add float64 v283, 1.0
-		v286 = mul float64 v283, 0.5
-		v287 = mul float64 v286, v283
-		v288 = add float64 v285, v287
-		v289 = sub float64 v288, v204
-		v290 = mul float64 v284, v289
-		v291 = sub float64 v290, v120
-		v292 = mul float64 rate, v291
-		v293 = add float64 v120, v292
-		store next[6, y, x], v293
-		v294 = mul float64 "float64(hopX[7])", v190
-		v295 = mul float64 "float64(hopY[7])", v191
-		v296 = add float64 v294, v295
-		v297 = mul float64 v296, 3.0
-		v298 = mul float64 "weight[7]", v185
-		v299 = add float64 v297, 1.0
-		v300 = mul float64 v297, 0.5
-		v301 = mul float64 v300, v297
-		v302 = add float64 v299, v301
-		v303 = sub float64 v302, v204
-		v304 = mul float64 v298, v303
-		v305 = sub float64 v304, v132
-		v306 = mul float64 rate, v305
-		v307 = add float64 v132, v306
-		store next[7, y, x], v307
-		v308 = mul float64 "float64(hopX[8])", v190
-		v309 = mul float64 "float64(hopY[8])", v191
-		v310 = add float64 v308, v309
-		v311 = mul float64 v310, 3.0
-		v312 = mul float64 "weight[8]", v185
-		v313 = add float64 v311, 1.0
-		v314 = mul float64 v311, 0.5
-		v315 = mul float64 v314, v311
-		v316 = add float64 v313, v315
-		v317 = sub float64 v316, v204
-		v318 = mul float64 v312, v317
-		v319 = sub float64 v318, v144
-		v320 = mul float64 rate, v319
-		v321 = add float64 v144, v320
-		store next[8, y, x], v321
+		v219 = mul float64 v208, v208
+		v220 = mul float64 v209, v209
+		v221 = add float64 v219, v220
+		v222 = mul float64 v221, 1.5
+		v223 = sub float64 v218, v222
+		v224 = mul float64 v214, v223
+		v225 = sub float64 v224, v66
+		v226 = mul float64 rate, v225
+		v227 = add float64 v66, v226
+		store next[0, y, x], v227
+		v228 = mul float64 v2, v208
+		v229 = mul float64 v11, v209
+		v230 = add float64 v228, v229
+		v231 = mul float64 v230, 3.0
+		v232 = mul float64 "weight[1]", v203
+		v233 = add float64 v231, 1.0
+		v234 = mul float64 v231, 0.5
+		v235 = mul float64 v234, v231
+		v236 = add float64 v233, v235
+		v237 = sub float64 v236, v222
+		v238 = mul float64 v232, v237
+		v239 = sub float64 v238, v78
+		v240 = mul float64 rate, v239
+		v241 = add float64 v78, v240
+		store next[1, y, x], v241
+		v242 = mul float64 v3, v208
+		v243 = mul float64 v12, v209
+		v244 = add float64 v242, v243
+		v245 = mul float64 v244, 3.0
+		v246 = mul float64 "weight[2]", v203
+		v247 = add float64 v245, 1.0
+		v248 = mul float64 v245, 0.5
+		v249 = mul float64 v248, v245
+		v250 = add float64 v247, v249
+		v251 = sub float64 v250, v222
+		v252 = mul float64 v246, v251
+		v253 = sub float64 v252, v90
+		v254 = mul float64 rate, v253
+		v255 = add float64 v90, v254
+		store next[2, y, x], v255
+		v256 = mul float64 v4, v208
+		v257 = mul float64 v13, v209
+		v258 = add float64 v256, v257
+		v259 = mul float64 v258, 3.0
+		v260 = mul float64 "weight[3]", v203
+		v261 = add float64 v259, 1.0
+		v262 = mul float64 v259, 0.5
+		v263 = mul float64 v262, v259
+		v264 = add float64 v261, v263
+		v265 = sub float64 v264, v222
+		v266 = mul float64 v260, v265
+		v267 = sub float64 v266, v102
+		v268 = mul float64 rate, v267
+		v269 = add float64 v102, v268
+		store next[3, y, x], v269
+		v270 = mul float64 v5, v208
+		v271 = mul float64 v14, v209
+		v272 = add float64 v270, v271
+		v273 = mul float64 v272, 3.0
+		v274 = mul float64 "weight[4]", v203
+		v275 = add float64 v273, 1.0
+		v276 = mul float64 v273, 0.5
+		v277 = mul float64 v276, v273
+		v278 = add float64 v275, v277
+		v279 = sub float64 v278, v222
+		v280 = mul float64 v274, v279
+		v281 = sub float64 v280, v114
+		v282 = mul float64 rate, v281
+		v283 = add float64 v114, v282
+		store next[4, y, x], v283
+		v284 = mul float64 v6, v208
+		v285 = mul float64 v15, v209
+		v286 = add float64 v284, v285
+		v287 = mul float64 v286, 3.0
+		v288 = mul float64 "weight[5]", v203
+		v289 = add float64 v287, 1.0
+		v290 = mul float64 v287, 0.5
+		v291 = mul float64 v290, v287
+		v292 = add float64 v289, v291
+		v293 = sub float64 v292, v222
+		v294 = mul float64 v288, v293
+		v295 = sub float64 v294, v126
+		v296 = mul float64 rate, v295
+		v297 = add float64 v126, v296
+		store next[5, y, x], v297
+		v298 = mul float64 v7, v208
+		v299 = mul float64 v16, v209
+		v300 = add float64 v298, v299
+		v301 = mul float64 v300, 3.0
+		v302 = mul float64 "weight[6]", v203
+		v303 = add float64 v301, 1.0
+		v304 = mul float64 v301, 0.5
+		v305 = mul float64 v304, v301
+		v306 = add float64 v303, v305
+		v307 = sub float64 v306, v222
+		v308 = mul float64 v302, v307
+		v309 = sub float64 v308, v138
+		v310 = mul float64 rate, v309
+		v311 = add float64 v138, v310
+		store next[6, y, x], v311
+		v312 = mul float64 v8, v208
+		v313 = mul float64 v17, v209
+		v314 = add float64 v312, v313
+		v315 = mul float64 v314, 3.0
+		v316 = mul float64 "weight[7]", v203
+		v317 = add float64 v315, 1.0
+		v318 = mul float64 v315, 0.5
+		v319 = mul float64 v318, v315
+		v320 = add float64 v317, v319
+		v321 = sub float64 v320, v222
+		v322 = mul float64 v316, v321
+		v323 = sub float64 v322, v150
+		v324 = mul float64 rate, v323
+		v325 = add float64 v150, v324
+		store next[7, y, x], v325
+		v326 = mul float64 v9, v208
+		v327 = mul float64 v18, v209
+		v328 = add float64 v326, v327
+		v329 = mul float64 v328, 3.0
+		v330 = mul float64 "weight[8]", v203
+		v331 = add float64 v329, 1.0
+		v332 = mul float64 v329, 0.5
+		v333 = mul float64 v332, v329
+		v334 = add float64 v331, v333
+		v335 = sub float64 v334, v222
+		v336 = mul float64 v330, v335
+		v337 = sub float64 v336, v162
+		v338 = mul float64 rate, v337
+		v339 = add float64 v162, v338
+		store next[8, y, x], v339
 	}
 }
 `}

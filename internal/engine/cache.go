@@ -17,15 +17,16 @@ const (
 
 // choice is all but the pitches that tells one kernel of a nest from another.
 type choice struct {
-	level   kernel.Level
-	verdict *verdict
-	order   walk.Order
-	guesses []int8
-	skew    []int
+	level    kernel.Level
+	verdict  *verdict
+	order    walk.Order
+	guesses  []int8
+	skew     []int
+	prefetch bool
 }
 
 func (c *choice) equal(other *choice) bool {
-	return c.level == other.level && c.verdict == other.verdict && c.order == other.order &&
+	return c.level == other.level && c.verdict == other.verdict && c.order == other.order && c.prefetch == other.prefetch &&
 		slices.Equal(c.guesses, other.guesses) && slices.Equal(c.skew, other.skew)
 }
 
@@ -77,14 +78,20 @@ func (cpu *processor) findOrCompile(c *Call, want *choice) *variant {
 	cache := &c.program.cache
 	cache.mutex.Lock()
 	defer cache.mutex.Unlock()
-	for _, v := range cache.variants {
-		if v.serves(c.layout.pitches) && v.equal(want) {
+	if v := cache.find(c.layout, want); v != nil {
+		return v
+	}
+	crowded := len(cache.variants) >= exactVariants
+	if crowded {
+		c.general = c.program.lowered.General(append(c.general[:0], want.guesses...))
+		want.guesses = c.general
+		if v := cache.find(c.layout, want); v != nil {
 			return v
 		}
 	}
 	v := &variant{choice: *want, pitches: slices.Clone(c.layout.pitches)}
 	v.guesses, v.skew = slices.Clone(want.guesses), slices.Clone(want.skew)
-	if len(cache.variants) >= exactVariants {
+	if crowded {
 		for i := range v.pitches {
 			for axis, pitch := range v.pitches[i] {
 				v.pitches[i][axis] = general(pitch)
@@ -103,15 +110,25 @@ func (cpu *processor) findOrCompile(c *Call, want *choice) *variant {
 	return v
 }
 
+func (cache *cache) find(l *layout, want *choice) *variant {
+	for _, v := range cache.variants {
+		if v.serves(l.pitches) && v.equal(want) {
+			return v
+		}
+	}
+	return nil
+}
+
 func (v *variant) shape() *lower.Shape {
 	return &lower.Shape{
-		Target:  targets[v.level],
-		Loops:   v.verdict.loops,
-		Aliased: v.verdict.aliased,
-		Order:   axesOf(v.order, v.verdict.axes),
-		Pitch:   v.pitches,
-		Guesses: v.guesses,
-		Skew:    v.skew,
+		Target:   targets[v.level],
+		Loops:    v.verdict.loops,
+		Aliased:  v.verdict.aliased,
+		Order:    axesOf(v.order, v.verdict.axes),
+		Pitch:    v.pitches,
+		Guesses:  v.guesses,
+		Skew:     v.skew,
+		Prefetch: v.prefetch,
 	}
 }
 

@@ -59,6 +59,7 @@ type Call struct {
 	// Room for the work.
 	key, values, partials []uint64
 	turns                 []float64
+	general               []int8
 	guesser               lower.Guesser
 	plan                  walk.Plan
 	team                  team

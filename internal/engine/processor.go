@@ -47,7 +47,7 @@ func (cpu *processor) compute(c *Call) (trap, error) {
 	small := walk.Light(c.cycles()/vectorGain, s.passes*float64(p.survey.bytes)) && walk.FitsTile(extents[want.order[0]])
 	if !small {
 		c.makePlan(want.order)
-		want.skew = c.skew()
+		want.skew, want.prefetch = c.skew(), c.plan.Prefetch
 	}
 	v := cpu.variantFor(c, &want)
 	if v.err != nil {

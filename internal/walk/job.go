@@ -32,6 +32,8 @@ type Plan struct {
 	Parts   int
 	// Private is set if each part but the first needs the private memory that the Job offered.
 	Private bool
+	// Prefetch is set if the traffic of a worker would not stay in the cache of its core.
+	Prefetch bool
 
 	stream bool // stores may pass the cache by
 	order  Order
@@ -69,6 +71,7 @@ func (p *Plan) Make(j *Job) {
 		p.Private = p.Parts > 1
 	}
 	p.Workers = min(threads, p.Parts)
+	p.Prefetch = traffic >= float64(2*tuned.planes*p.Workers)
 	p.stream = !crossed && j.gainsByStreaming(traffic, p.Workers)
 }
 

@@ -135,7 +135,8 @@ func (t *translator) ensureRepeatable(p *ir.Program) {
 func (t *translator) settleParams(p *ir.Program) (params []*term) {
 	var formulas []*ir.Instr
 	for _, in := range p.Body {
-		if in.Type.IsFloat() && len(in.Args) > 0 && t.computable(in) {
+		convertsParam := in.Op == ir.Convert && in.Args[0].Op == ir.Param // which need not be passed twice
+		if in.Type.IsFloat() && len(in.Args) > 0 && !convertsParam && t.computable(in) {
 			t.termOf(in)
 			formulas = append(formulas, in)
 		}

@@ -123,9 +123,18 @@ func (b *Builder) simplifyConversion(in, x *Instr) *Instr {
 	return nil
 }
 
-// simplifyFloats makes a division by a power of two a product, which is exact.
+// simplifyFloats drops products with 1 and -1, and makes a division by a power of two a product. All that is exact.
 func (b *Builder) simplifyFloats(op Op, x, y *Instr) *Instr {
-	if op != Div || !y.IsConst() {
+	is := func(in *Instr, value float64) bool { return in.IsConst() && in.Bits == in.Type.FloatBits(value) }
+	negates := func(in *Instr) bool { return in.Op == Mul && is(in.Args[1], -1) }
+	switch {
+	case op == Mul && is(y, 1):
+		return x
+	case op == Add && negates(y):
+		return b.Do(Sub, x, y.Args[0])
+	case op == Add && negates(x):
+		return b.Do(Sub, y, x.Args[0])
+	case op != Div || !y.IsConst():
 		return nil
 	}
 	divisor := y.Type.Float(y.Bits)

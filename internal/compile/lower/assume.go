@@ -10,11 +10,12 @@ import (
 
 // assumptions collects inequalities that the turns of a loop's interior meet, and solves them for the turn.
 type assumptions struct {
-	b     *ir.Builder
-	known *forms
-	turn  *ir.Instr // the loop
-	depth int       // of its body
-	when  *ir.Instr // what is assumed from now on matters only if this is true
+	b      *ir.Builder
+	known  *forms
+	ranges *spans
+	turn   *ir.Instr // the loop
+	depth  int       // of its body
+	when   *ir.Instr // what is assumed from now on matters only if this is true
 
 	groups []*group
 }
@@ -96,29 +97,28 @@ func (a *assumptions) exact(in *ir.Instr) form {
 	return f
 }
 
+// assumeSmall assumes that the atoms of a form are small.
 func (a *assumptions) assumeSmall(f form) {
 	for _, t := range f.terms {
-		if t.atom.Op == ir.For && !a.outside(t.atom) {
-			a.assumeSmall(a.known.of(t.atom.Args[0]))
-			a.assumeSmall(a.known.of(t.atom.Args[1]))
+		switch in := t.atom; {
+		case a.ranges.of(in).under(atomBits):
+		case in == a.turn:
+			a.assume(atom(in).shifted(1 << atomBits))
+			a.assume(atom(in).scaled(-1).shifted(1 << atomBits))
+		case a.innerLoop(in):
+			a.assumeSmall(a.known.of(in.Args[0]))
+			a.assumeSmall(a.known.of(in.Args[1]))
+		case !slices.Contains(a.group().small, in):
+			a.group().small = append(a.group().small, in)
 		}
-		if a.outside(t.atom) {
-			a.assumeSmallAtom(t.atom)
-		}
-	}
-}
-
-func (a *assumptions) assumeSmallAtom(in *ir.Instr) {
-	if in.Op == ir.For { // it lies between its bounds, which are known earlier
-		a.assumeSmallAtom(in.Args[0])
-		a.assumeSmallAtom(in.Args[1])
-	} else if g := a.group(); in.Type.Size() == 8 && !slices.Contains(g.small, in) {
-		g.small = append(g.small, in)
 	}
 }
 
 // assume assumes that a sum of exact forms is not negative, in any turn of the inner loops.
 func (a *assumptions) assume(f form) {
+	if a.ranges.ofForm(f).least >= 0 {
+		return
+	}
 	for _, t := range f.terms {
 		if a.innerLoop(t.atom) {
 			_, rest := f.split(t.atom)
@@ -129,9 +129,6 @@ func (a *assumptions) assume(f form) {
 			a.assume(rest.plus(worst, t.times))
 			return
 		}
-	}
-	if len(f.terms) == 0 && f.constant >= 0 {
-		return
 	}
 	g := a.group()
 	if same := slices.IndexFunc(g.inequalities, f.parallel); same >= 0 {

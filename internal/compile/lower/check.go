@@ -15,6 +15,7 @@ type checker struct {
 	nest   *Nest
 	shape  *Shape
 	forms  forms
+	spans  spans
 	scopes []*scope // by depth; nil for one that is no loop
 	checks map[[2]*ir.Instr]*ir.Instr
 	loads  map[cell]*ir.Instr
@@ -65,10 +66,16 @@ func (c *checker) instr(old *ir.Instr) {
 		}
 		lo, hi := c.value(old.Args[0]), c.value(old.Args[1])
 		c.loop(old, lo, hi, c.Do(ir.Lt, lo, hi), func() { c.body(old.Body) })
+	case ir.Param:
+		if value, fixed := c.nest.offset(c.shape, old.N); fixed {
+			c.made[old.ID] = c.IntLike(old, value)
+		} else {
+			c.copy(old)
+		}
 	case ir.Check:
 		c.index(old.Args[0], c.value(old.Args[1]), site)
 	case ir.Require:
-		c.Emit(ir.Instr{Op: ir.Require, Attr: &ir.Attr{N: site, Fault: old.Fault}}, c.value(old.Args[0]))
+		c.require(c.value(old.Args[0]), old.Fault, site)
 	case ir.Load, ir.Store, ir.AddTo:
 		c.access(old, site)
 	default:
@@ -81,6 +88,9 @@ func (c *checker) box(axes []int) {
 	if len(axes) > 0 {
 		axis := axes[len(axes)-1]
 		lo, hi := c.Param(c.nest.Frame.Box+2*axis), c.Param(c.nest.Frame.Box+2*axis+1)
+		if c.nest.modest(c.shape) { // which changes nothing but their spans
+			lo, hi = c.Do(ir.And, lo, c.Int(maxModest)), c.Do(ir.And, hi, c.Int(maxModest))
+		}
 		c.loop(c.nest.loops[axis], lo, hi, c.Bool(true), func() { c.box(axes[:len(axes)-1]) })
 		return
 	}
@@ -139,28 +149,45 @@ func (c *checker) constantLoad(old *ir.Instr, site int) {
 		c.made[old.ID] = load
 		return
 	}
+	c.hoist(known, func() { c.checkedAccess(old, site) })
+	c.loads[key] = c.made[old.ID]
+}
+
+// require copies a Require, unless it has been met already.
+func (c *checker) require(condition *ir.Instr, fault ir.Fault, site int) {
+	key := [2]*ir.Instr{condition}
+	if earlier := c.checks[key]; earlier != nil && c.Reaches(earlier) {
+		return
+	}
+	c.hoist(c.DepthOf(condition), func() {
+		c.checks[key] = c.Emit(ir.Instr{Op: ir.Require, Attr: &ir.Attr{N: site, Fault: fault}}, condition)
+	})
+}
+
+// hoist adds effects that need happen only once, and whose arguments are known at some depth. They go before
+// the loops that are sure to reach them, and happen if those have a turn.
+func (c *checker) hoist(known int, build func()) {
 	depth, when := c.Depth(), c.Bool(true)
 	for c.scopeAt(depth) != nil && known < depth && c.before(depth, when) {
 		c.At(depth-1, func() { when = c.Do(ir.And, when, c.scopes[depth].entered) })
 		depth--
 	}
 	if depth == c.Depth() {
-		c.checkedAccess(old, site)
-	} else {
-		scopes := c.scopes
-		c.scopes = nil // the checks must come before the load, and so cannot wait
-		c.At(depth, func() { c.If(when, 0, func() { c.checkedAccess(old, site) }) })
-		c.scopes = scopes
+		build()
+		return
 	}
-	c.loads[key] = c.made[old.ID]
+	scopes := c.scopes
+	c.scopes = nil // so that no check is postponed past what it guards
+	c.At(depth, func() { c.If(when, 0, build) })
+	c.scopes = scopes
 }
 
 // index sees to the check of one index.
 func (c *checker) index(old, limit *ir.Instr, site int) {
-	if limit.IsConst() && c.nest.spans[old.ID].within(span{0, limit.Int() - 1}) {
+	index := c.value(old)
+	if limit.IsConst() && c.spans.of(index).within(span{0, limit.Int() - 1}) {
 		return
 	}
-	index := c.value(old)
 	f := c.forms.of(index)
 	if !c.postpone(bound{f, f, limit, c.Bool(true), site}) {
 		c.checkNow(index, limit, site)
@@ -209,11 +236,7 @@ func (c *checker) leave(s *scope) {
 	if len(s.pending) == 0 {
 		return
 	}
-	lo, hi := s.index.Args[0], s.index.Args[1]
-	reach := c.Convert(ir.Uint64, c.forms.of(hi).plus(c.forms.of(lo), -1).shifted(-1).build(&c.Builder))
-	reach = c.Convert(ir.Int64, c.Do(ir.Min, reach, c.IntLike(reach, maxReach)))
-	first := c.forms.of(lo)
-	last := first.plus(atom(reach), 1)
+	first, last := c.ends(s.index)
 	extreme := func(f form, highest bool) form {
 		times, rest := f.split(s.index)
 		if times > 0 == highest {
@@ -229,6 +252,17 @@ func (c *checker) leave(s *scope) {
 		}
 	}
 	c.checkBounds(now)
+}
+
+// ends returns the first and the last index of a loop, or for an absurdly long one, an index that no view has.
+func (c *checker) ends(loop *ir.Instr) (first, last form) {
+	first, last = c.forms.of(loop.Args[0]), c.forms.of(loop.Args[1]).shifted(-1)
+	if c.spans.of(loop).within(span{-maxReach, maxReach}) {
+		return first, last
+	}
+	reach := c.Convert(ir.Uint64, last.plus(first, -1).build(&c.Builder))
+	reach = c.Convert(ir.Int64, c.Do(ir.Min, reach, c.IntLike(reach, maxReach)))
+	return first, first.plus(atom(reach), 1)
 }
 
 // checkBounds makes the checks, with one If for those that have the same condition.

@@ -110,6 +110,9 @@ func (c *chooser) plan(loop *ir.Instr, body []*ir.Instr, m *motions) *plan {
 		lanes: target.VectorBytes / t.usualSize(), unroll: t.unroll(target), phases: m.phases,
 		inBox: c.inBox(loop), inOrder: t.orderedSum > 0, repeatable: !t.rewrites && t.folds == 0, bytewise: t.bytewise,
 	}
+	if t.scatters { // more lanes would only make the code and the tail longer
+		p.lanes = min(p.lanes, 8)
+	}
 	if p.inOrder {
 		p.phases = 1
 	}

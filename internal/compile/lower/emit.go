@@ -185,6 +185,10 @@ func (e *emitter) pure(in *ir.Instr) *ir.Instr {
 	if lanes > 1 {
 		t = e.spans.workingType(in)
 	}
+	if (in.Op == ir.Div || in.Op == ir.Rem) && t.IsSigned() && in.Args[1].IsConst() && e.spans[in.Args[0].ID].join(e.spans[in.Args[1].ID]).least >= 0 {
+		unsigned := t - ir.Int8 + ir.Uint8 // which divides in fewer steps
+		return e.Convert(t, e.Do(in.Op, e.as(in.Args[0], unsigned, lanes), e.as(in.Args[1], unsigned, lanes)))
+	}
 	if in.Type.IsInt() && in.Op != ir.Convert && in.Op != ir.Bitcast {
 		result.Type = t
 	}

@@ -51,13 +51,16 @@ func (e *emitter) loop(in *ir.Instr) {
 	case e.lanesOf(in.Args...) > 1 || e.vector != nil && holds(in.Body, ir.Break):
 		e.raggedLoop(in)
 	default:
-		e.unlessIdle(func() {
-			e.For(in.Name, e.value(in.Args[0]), e.value(in.Args[1]), 1, func(index *ir.Instr) {
-				e.made[in.ID] = index
-				e.turn(in.Body)
-			})
-		})
+		e.unlessIdle(func() { e.scalarLoop(in, e.value(in.Args[0]), e.value(in.Args[1])) })
 	}
+}
+
+// scalarLoop adds a loop whose index is the same in all lanes.
+func (e *emitter) scalarLoop(in, lo, hi *ir.Instr) {
+	e.For(in.Name, lo, hi, 1, func(index *ir.Instr) {
+		e.made[in.ID] = index
+		e.turn(in.Body)
+	})
 }
 
 // turn adds the body of a loop, and counts its work.
@@ -128,13 +131,14 @@ func (e *emitter) leaveLoop() {
 func (e *emitter) check(in *ir.Instr) {
 	index, limit, numbers := in.Args[0], in.Args[1], e.spans[in.Args[0].ID]
 	lanes := e.lanesOf(index, limit)
-	t := numbers.join(only(-1)).narrowest(ir.Int64, 1)
+	t := numbers.narrowest(ir.Int64, 1)
 	if lanes == 1 || numbers.least < 0 || t == ir.Int64 || e.lanesOf(limit) > 1 {
 		e.trap(e.Do(ir.Not, below(&e.Builder, e.as(index, ir.Int64, lanes), e.as(limit, ir.Int64, lanes))), in.N, index)
 		return
 	}
-	last := e.Do(ir.Min, offset(&e.Builder, e.value(limit), -1), e.Int(numbers.most))
-	e.trap(e.Do(ir.Lt, e.Splat(e.Convert(t, last), lanes), e.as(index, t, lanes)), in.N, index)
+	// A limit that the type cannot hold is above every index.
+	reachable := e.Splat(e.Do(ir.Le, e.value(limit), e.Int(numbers.most)), lanes)
+	e.trap(e.Do(ir.And, reachable, e.Do(ir.Le, e.as(limit, t, lanes), e.as(index, t, lanes))), in.N, index)
 }
 
 // trap ends the kernel if a lane with effects is bad, and reports the index if there is one.

@@ -54,6 +54,7 @@ func (e *emitter) vectors(lo, hi *ir.Instr, count int, streams bool) (end *ir.In
 	end = e.Do(ir.Sub, hi, e.Do(ir.And, e.Do(ir.Sub, hi, lo), e.Int(int64(count-1))))
 	e.For(e.vector.loop.Name, lo, end, count, func(first *ir.Instr) {
 		e.lanes = lanes{count: count, first: first, streams: streams}
+		e.prefetch()
 		e.turn(e.vector.loop.Body)
 	})
 	return end
@@ -74,12 +75,17 @@ func (e *emitter) narrow(p *plan, lo, hi *ir.Instr) {
 		last := offset(&e.Builder, hi, int64(-p.lanes))
 		e.For(loop.Name, lo, hi, p.lanes, func(first *ir.Instr) {
 			e.lanes = lanes{count: p.lanes, first: e.Do(ir.Min, first, last)}
+			e.prefetch()
 			e.turn(loop.Body)
 		})
 		return
 	}
 	end := e.vectors(lo, hi, p.lanes, false)
 	if p.tail == scalar {
+		open := e.vector
+		e.vector, e.lanes = nil, lanes{count: 1}
+		e.scalarLoop(loop, end, hi)
+		e.vector, e.made[loop.ID] = open, nil
 		return
 	}
 	e.If(e.Do(ir.Lt, end, hi), 0, func() {

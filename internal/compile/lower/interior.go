@@ -11,14 +11,16 @@ type interior struct {
 	free    bool
 	masked  bool                    // a condition that differs between lanes is in force
 	ragged  bool                    // an inner loop is open whose index may pass its bound, in lanes that are done
+	checks  map[*ir.Instr]*ir.Instr // the last of each index
 	decided map[*ir.Instr]*ir.Instr // what conditions from before the loop are taken to be
 }
 
 func newInterior(s *splitter, turn *ir.Instr, free bool) *interior {
 	return &interior{
 		splitter:    s,
-		assumptions: assumptions{b: &s.Builder, known: &s.forms, turn: turn, depth: s.Depth(), when: s.Bool(true)},
+		assumptions: assumptions{b: &s.Builder, known: &s.forms, ranges: &s.spans, turn: turn, depth: s.Depth(), when: s.Bool(true)},
 		free:        free,
+		checks:      map[*ir.Instr]*ir.Instr{},
 		decided:     map[*ir.Instr]*ir.Instr{},
 	}
 }
@@ -37,7 +39,11 @@ func (r *interior) instr(old *ir.Instr) {
 	case old.Op == ir.For:
 		r.innerFor(old, args[0], args[1])
 		return
-	case old.Op == ir.Check && r.inRange(args[0], args[1]):
+	case old.Op == ir.Check:
+		r.check(old, args[0], args[1])
+		return
+	case old.Op == ir.Require && r.outside(args[0]):
+		r.demand(args[0])
 		return
 	case old.Op == ir.Load:
 		r.load(old, args)
@@ -126,6 +132,18 @@ func (r *interior) innerFor(old, lo, hi *ir.Instr) {
 		r.made[old.ID] = r.Do(ir.Add, lo, count)
 		r.body(old.Body)
 	})
+}
+
+// check drops a Check if it can assume the index to be in range, or the limit to be no less than one that the index has passed.
+func (r *interior) check(old, index, limit *ir.Instr) {
+	if r.inRange(index, limit) {
+		return
+	}
+	if earlier := r.checks[index]; earlier != nil && r.Reaches(earlier) && r.outside(limit) && r.outside(earlier.Args[1]) {
+		r.demand(r.Do(ir.Le, earlier.Args[1], limit))
+		return
+	}
+	r.checks[index] = r.Copy(old, index, limit)
 }
 
 // inRange assumes that 0 ≤ index < limit, if it can.

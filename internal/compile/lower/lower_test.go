@@ -131,6 +131,10 @@ func (c *trial) vary(random *rand.Rand) {
 			*g = oneOf(random, noGuess, less, greater)
 		}
 	}
+	c.shape.Prefetch = random.IntN(2) == 0
+	if random.IntN(4) == 0 {
+		c.shape.Guesses[len(c.nest.guessed)] = 0 // the box need not be modest
+	}
 	for operand, view := range c.views {
 		if anyPitches {
 			c.shape.Pitch[operand][random.IntN(view.Rank)] = AnyPitch

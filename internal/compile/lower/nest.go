@@ -50,6 +50,7 @@ func Prepare(p *ir.Program) *Nest {
 	n := &Nest{program: p, loops: p.Loops(), spans: spansOf(p)}
 	n.survey()
 	n.prepareGuesses()
+	n.findOffsets()
 	for i, aliased := range [...]bool{false, true} {
 		n.axes[i] = n.countAxes(aliased)
 		n.repeatable[i] = n.trapsRepeat(aliased)
@@ -61,7 +62,11 @@ func Prepare(p *ir.Program) *Nest {
 
 // Kernel returns the kernel that runs a box. It spends its work, and leaves the fence after streamed stores to its caller.
 func (n *Nest) Kernel(s *Shape) *ir.Program {
-	return n.emit(s, n.split(s, n.check(s, n.choose(s))))
+	d := n.choose(s)
+	d = n.check(s, d)
+	d = n.gatherStores(s, d)
+	d = n.split(s, d)
+	return n.emit(s, d)
 }
 
 // Axes returns how many of the first loops make up the box: at least 1. The bounds of each are

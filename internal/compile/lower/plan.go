@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"math"
+
 	"github.com/strided/strided/internal/compile/ir"
 )
 
@@ -25,7 +27,7 @@ type tail uint8
 const (
 	masked     tail = iota
 	overlapped      // the last vector moves back, and repeats some turns
-	scalar          // in the rim
+	scalar          // one by one
 )
 
 func (p *plan) chooseTail(t Target, hasRim bool) tail {
@@ -34,7 +36,7 @@ func (p *plan) chooseTail(t Target, hasRim bool) tail {
 		return masked
 	case p.repeatable:
 		return overlapped
-	case !t.CheapMasks && (p.bytewise || hasRim && p.lanes <= 4):
+	case !t.CheapMasks && (p.bytewise || p.lanes <= 4):
 		return scalar
 	}
 	return masked
@@ -51,6 +53,7 @@ type traits struct {
 	regroups   bool // the bits of a result depend on which turns share a vector
 	rewrites   bool // it adds to memory, or writes what it may read
 	bytewise   bool
+	scatters   bool // it stores or adds lane by lane
 	slow       bool // it has long chains of operations that wait for each other
 }
 
@@ -70,6 +73,7 @@ func (c *chooser) traitsOf(body []*ir.Instr, m *motions) (t traits) {
 			stored[in.N] = stored[in.N] || in.Op != ir.Load
 			t.rewrites = t.rewrites || stored[in.N] && (loaded[in.N] || c.shape.Aliased)
 			t.regroups = t.regroups || in.Op == ir.AddTo
+			t.scatters = t.scatters || in.Op != ir.Load && math.IsInf(m.step(in, c.shape), 0) && t.loops == 0
 			t.bytewise = t.bytewise || accessed(in).Size() < 4
 		}
 		t.slow = t.slow || in.Op.Approximate()
@@ -133,11 +137,11 @@ func (t *traits) usualSize() int {
 func (t *traits) unroll(target Target) int {
 	waits := t.loops > 0 || t.folds > 0
 	switch {
-	case t.orderedSum > 0:
+	case t.orderedSum > 0 || t.scatters && t.values > 6:
 		return 1
 	case t.values <= 6, waits && t.values <= 24 && 4*max(t.variables, t.folds) <= target.Registers/2:
 		return 4
-	case t.values <= 24, (waits || t.slow) && t.values <= 60 && 2*max(t.variables, t.folds) <= target.Registers:
+	case t.values <= 36, t.slow && t.values <= 120, waits && t.values <= 60 && 2*max(t.variables, t.folds) <= target.Registers:
 		return 2
 	}
 	return 1

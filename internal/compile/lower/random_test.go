@@ -127,6 +127,14 @@ func (s *sketcher) statements() {
 func (s *sketcher) statement() {
 	s.budget--
 	switch choice := s.random.IntN(10); {
+	case choice == 0 && s.sometimes(2):
+		condition := s.condition()
+		for _, arm := range []*ir.Instr{condition, s.Do(ir.Not, condition)} {
+			s.If(arm, 0, func() {
+				s.scoped(s.statements)
+				s.store(firstTarget)
+			})
+		}
 	case choice < 2:
 		condition := s.condition()
 		var value *ir.Instr
@@ -146,7 +154,7 @@ func (s *sketcher) statement() {
 		s.Emit(ir.Instr{Op: ir.Fold, Attr: &ir.Attr{With: s.folds[i]}}, s.Results[i], s.summable(s.Results[i].Type))
 	case choice == 7:
 		s.access(ir.AddTo, totals, s.summable(s.types[totals]), s.anyIndices(totals))
-	case choice == 8:
+	case choice == 8 || choice == 9 && s.sometimes(2):
 		s.store(firstTarget + s.random.IntN(2))
 	default:
 		s.values = append(s.values, s.load())

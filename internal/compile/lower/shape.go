@@ -9,7 +9,7 @@ import (
 )
 
 // Shape is all that a kernel depends on besides its nest. The kernel is right for every
-// call that agrees with Loops, Aliased, Pitch and Skew; the rest bears on speed alone.
+// call that agrees with Loops, Aliased, Pitch, Guesses and Skew; the rest bears on speed alone.
 type Shape struct {
 	Target Target
 	Loops  []depend.Loop
@@ -24,6 +24,8 @@ type Shape struct {
 	// Skew is nil unless stores should pass the cache by. Then it has for each operand its origin
 	// modulo 64, or -1 if that one should not be streamed. Only the differences count.
 	Skew []int
+	// Prefetch is set if the lines that are stored to are unlikely to be in a near cache.
+	Prefetch bool
 }
 
 // Target is what lowering needs to know of a processor.

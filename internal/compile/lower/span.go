@@ -62,6 +62,31 @@ func spansOf(p *ir.Program) spans {
 	return s
 }
 
+// of returns the span of a value in a program that may still grow.
+func (s *spans) of(in *ir.Instr) span {
+	known := (*table[span])(s)
+	if known.get(in) != (span{}) {
+		return known.get(in)
+	}
+	known.set(in, whole)
+	if in.Type.IsInt() {
+		for _, arg := range in.Args {
+			s.of(arg)
+		}
+		s.deduce(in)
+	}
+	return known.get(in)
+}
+
+// ofForm returns the span of a form, were it computed without wrapping.
+func (s *spans) ofForm(f form) span {
+	sum := only(f.constant)
+	for _, t := range f.terms {
+		sum = binarySpan(ir.Add, sum, binarySpan(ir.Mul, s.of(t.atom), only(t.times)))
+	}
+	return sum
+}
+
 // deduce sets the span of a value from those of its arguments.
 func (s spans) deduce(in *ir.Instr) {
 	s[in.ID] = anyOf(in.Type)
@@ -132,7 +157,7 @@ func binarySpan(op ir.Op, x, y span) span {
 			return span{x.least + y.least, x.most + y.most}
 		}
 	case ir.Mul:
-		if x.under(31) && y.under(31) {
+		if x.under(31) && y.under(31) || x.under(47) && y.under(15) {
 			return corners(x, y, func(x, y int64) int64 { return x * y })
 		}
 	case ir.Div:

@@ -10,6 +10,7 @@ type splitter struct {
 	nest     *Nest
 	shape    *Shape
 	forms    forms
+	spans    spans
 	interior *interior // while one is being written
 }
 
@@ -67,7 +68,9 @@ func (s *splitter) pass(old, lo, hi *ir.Instr, index func(turn *ir.Instr) *ir.In
 		s.At(s.Depth()-1, func() {
 			p.tail = p.chooseTail(s.shape.Target, inside.assumes())
 			first, end = inside.bounds()
-			end = s.shorten(&p, first, end)
+			if p.tail == overlapped { // which takes a whole vector
+				end = s.Do(ir.Select, below(&s.Builder, s.Do(ir.Sub, end, first), s.Int(int64(p.lanes))), first, end)
+			}
 		})
 		turn.Args[0], turn.Args[1] = first, end
 	})
@@ -83,16 +86,4 @@ func (s *splitter) pass(old, lo, hi *ir.Instr, index func(turn *ir.Instr) *ir.In
 			s.body(old.Body)
 		})
 	})
-}
-
-// shorten returns the end of the interior, less the turns that its vectors leave to the rim.
-func (s *splitter) shorten(p *plan, first, end *ir.Instr) *ir.Instr {
-	lanes := s.Int(int64(p.lanes))
-	switch p.tail {
-	case overlapped:
-		return s.Do(ir.Select, below(&s.Builder, s.Do(ir.Sub, end, first), lanes), first, end)
-	case scalar:
-		return s.Do(ir.Sub, end, s.Do(ir.And, s.Do(ir.Sub, end, first), offset(&s.Builder, lanes, -1)))
-	}
-	return end
 }

@@ -138,10 +138,19 @@ func (s *selector) scratch(shape value) value {
 	return s.at(shape, mem)
 }
 
-// spill returns a copy of x in scratch memory.
+// spill returns a copy of x in scratch memory, from which its lanes are to be loaded one by one.
 func (s *selector) spill(x value) value {
+	const forwarded = 32 // bytes; Intel's processors make a load wait for the upper half of a longer store
 	room := s.scratch(x)
-	s.store(room, x)
+	if s.partBytes(x) <= forwarded {
+		s.store(room, x)
+		return room
+	}
+	x = s.load(x)
+	each := forwarded / int(x.size)
+	for first := 0; first < x.lanes(); first += each {
+		s.store(s.slice(room, first, each), s.slice(x, first, each))
+	}
 	return room
 }
 

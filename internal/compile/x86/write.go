@@ -50,18 +50,19 @@ func (s *selector) writeAll(a *access, x value) {
 }
 
 // writeSpread moves lanes apart, and stores whole registers under masks that leave out the gaps.
+// The registers end with the last lane, since a load of what follows would wait for a store that covered it.
 func (s *selector) writeSpread(a *access, x value, stride int) {
 	chunks, each := s.chunks(x), s.partLanes(x)
 	for first := 0; first < stride*x.lanes(); first += each {
 		var written uint64
 		spread := s.rearrange(each, chunks, func(l int) int {
-			if (first+l)%stride != 0 {
+			if (first+l)%stride != stride-1 {
 				return unwanted
 			}
 			written |= 1 << l
 			return (first + l) / stride
 		})
-		home := s.at(spread, s.address(a, int64(first)*int64(x.size)))
+		home := s.at(spread, s.address(a, int64(first+1-stride)*int64(x.size)))
 		s.moveMasked(vmovdquStore.of(int(x.size)), spread, home, s.opmaskOf(maskShape(each, x.size), written))
 	}
 }

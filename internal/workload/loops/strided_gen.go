@@ -728,8 +728,6 @@ func mandelbrotFast(counts *strided.View[int32], limit int) {
 			loop.View(call2, counts)
 			loop.Scalar(call2, h)
 			loop.Scalar(call2, w)
-			loop.Scalar(call2, float64(w))
-			loop.Scalar(call2, float64(h))
 			loop.Scalar(call2, limit)
 		})
 		switch call2.Run() {
@@ -1197,74 +1195,47 @@ func lbmFast(dst, src *V64, omega, lid float64) {
 			loop.Scalar(call2, CX[0])
 			loop.Scalar(call2, Opp[0])
 			loop.Scalar(call2, W[0])
-			v1 := float64(CX[0])
-			loop.Scalar(call2, v1)
-			loop.Scalar(call2, float64(float64(float64(W[0]*6)*v1)*lid))
-			loop.Scalar(call2, float64(CY[0]))
+			loop.Scalar(call2, float64(float64(float64(W[0]*6)*float64(CX[0]))*lid))
 			loop.Scalar(call2, CY[1])
 			loop.Scalar(call2, CX[1])
 			loop.Scalar(call2, Opp[1])
 			loop.Scalar(call2, W[1])
-			v2 := float64(CX[1])
-			loop.Scalar(call2, v2)
-			loop.Scalar(call2, float64(float64(float64(W[1]*6)*v2)*lid))
-			loop.Scalar(call2, float64(CY[1]))
+			loop.Scalar(call2, float64(float64(float64(W[1]*6)*float64(CX[1]))*lid))
 			loop.Scalar(call2, CY[2])
 			loop.Scalar(call2, CX[2])
 			loop.Scalar(call2, Opp[2])
 			loop.Scalar(call2, W[2])
-			v3 := float64(CX[2])
-			loop.Scalar(call2, v3)
-			loop.Scalar(call2, float64(float64(float64(W[2]*6)*v3)*lid))
-			loop.Scalar(call2, float64(CY[2]))
+			loop.Scalar(call2, float64(float64(float64(W[2]*6)*float64(CX[2]))*lid))
 			loop.Scalar(call2, CY[3])
 			loop.Scalar(call2, CX[3])
 			loop.Scalar(call2, Opp[3])
 			loop.Scalar(call2, W[3])
-			v4 := float64(CX[3])
-			loop.Scalar(call2, v4)
-			loop.Scalar(call2, float64(float64(float64(W[3]*6)*v4)*lid))
-			loop.Scalar(call2, float64(CY[3]))
+			loop.Scalar(call2, float64(float64(float64(W[3]*6)*float64(CX[3]))*lid))
 			loop.Scalar(call2, CY[4])
 			loop.Scalar(call2, CX[4])
 			loop.Scalar(call2, Opp[4])
 			loop.Scalar(call2, W[4])
-			v5 := float64(CX[4])
-			loop.Scalar(call2, v5)
-			loop.Scalar(call2, float64(float64(float64(W[4]*6)*v5)*lid))
-			loop.Scalar(call2, float64(CY[4]))
+			loop.Scalar(call2, float64(float64(float64(W[4]*6)*float64(CX[4]))*lid))
 			loop.Scalar(call2, CY[5])
 			loop.Scalar(call2, CX[5])
 			loop.Scalar(call2, Opp[5])
 			loop.Scalar(call2, W[5])
-			v6 := float64(CX[5])
-			loop.Scalar(call2, v6)
-			loop.Scalar(call2, float64(float64(float64(W[5]*6)*v6)*lid))
-			loop.Scalar(call2, float64(CY[5]))
+			loop.Scalar(call2, float64(float64(float64(W[5]*6)*float64(CX[5]))*lid))
 			loop.Scalar(call2, CY[6])
 			loop.Scalar(call2, CX[6])
 			loop.Scalar(call2, Opp[6])
 			loop.Scalar(call2, W[6])
-			v7 := float64(CX[6])
-			loop.Scalar(call2, v7)
-			loop.Scalar(call2, float64(float64(float64(W[6]*6)*v7)*lid))
-			loop.Scalar(call2, float64(CY[6]))
+			loop.Scalar(call2, float64(float64(float64(W[6]*6)*float64(CX[6]))*lid))
 			loop.Scalar(call2, CY[7])
 			loop.Scalar(call2, CX[7])
 			loop.Scalar(call2, Opp[7])
 			loop.Scalar(call2, W[7])
-			v8 := float64(CX[7])
-			loop.Scalar(call2, v8)
-			loop.Scalar(call2, float64(float64(float64(W[7]*6)*v8)*lid))
-			loop.Scalar(call2, float64(CY[7]))
+			loop.Scalar(call2, float64(float64(float64(W[7]*6)*float64(CX[7]))*lid))
 			loop.Scalar(call2, CY[8])
 			loop.Scalar(call2, CX[8])
 			loop.Scalar(call2, Opp[8])
 			loop.Scalar(call2, W[8])
-			v9 := float64(CX[8])
-			loop.Scalar(call2, v9)
-			loop.Scalar(call2, float64(float64(float64(W[8]*6)*v9)*lid))
-			loop.Scalar(call2, float64(CY[8]))
+			loop.Scalar(call2, float64(float64(float64(W[8]*6)*float64(CX[8]))*lid))
 			loop.Watch(call2, &CY)
 			loop.Watch(call2, &CX)
 			loop.Watch(call2, &Opp)
@@ -1277,8 +1248,8 @@ func lbmFast(dst, src *V64, omega, lid float64) {
 				dst, src, omega, lid := dst, src, omega, lid
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
-					for v10 := lo; v10 < hi; v10++ {
-						y := int(v10)
+					for v1 := lo; v1 < hi; v1++ {
+						y := int(v1)
 						_ = y
 						{
 							for x := range src.Extent(2) {
@@ -1313,74 +1284,47 @@ func lbmInteriorFast(dst, src *V64, omega, lid float64) {
 			loop.Scalar(call2, CX[0])
 			loop.Scalar(call2, Opp[0])
 			loop.Scalar(call2, W[0])
-			v1 := float64(CX[0])
-			loop.Scalar(call2, v1)
-			loop.Scalar(call2, float64(float64(float64(W[0]*6)*v1)*lid))
-			loop.Scalar(call2, float64(CY[0]))
+			loop.Scalar(call2, float64(float64(float64(W[0]*6)*float64(CX[0]))*lid))
 			loop.Scalar(call2, CY[1])
 			loop.Scalar(call2, CX[1])
 			loop.Scalar(call2, Opp[1])
 			loop.Scalar(call2, W[1])
-			v2 := float64(CX[1])
-			loop.Scalar(call2, v2)
-			loop.Scalar(call2, float64(float64(float64(W[1]*6)*v2)*lid))
-			loop.Scalar(call2, float64(CY[1]))
+			loop.Scalar(call2, float64(float64(float64(W[1]*6)*float64(CX[1]))*lid))
 			loop.Scalar(call2, CY[2])
 			loop.Scalar(call2, CX[2])
 			loop.Scalar(call2, Opp[2])
 			loop.Scalar(call2, W[2])
-			v3 := float64(CX[2])
-			loop.Scalar(call2, v3)
-			loop.Scalar(call2, float64(float64(float64(W[2]*6)*v3)*lid))
-			loop.Scalar(call2, float64(CY[2]))
+			loop.Scalar(call2, float64(float64(float64(W[2]*6)*float64(CX[2]))*lid))
 			loop.Scalar(call2, CY[3])
 			loop.Scalar(call2, CX[3])
 			loop.Scalar(call2, Opp[3])
 			loop.Scalar(call2, W[3])
-			v4 := float64(CX[3])
-			loop.Scalar(call2, v4)
-			loop.Scalar(call2, float64(float64(float64(W[3]*6)*v4)*lid))
-			loop.Scalar(call2, float64(CY[3]))
+			loop.Scalar(call2, float64(float64(float64(W[3]*6)*float64(CX[3]))*lid))
 			loop.Scalar(call2, CY[4])
 			loop.Scalar(call2, CX[4])
 			loop.Scalar(call2, Opp[4])
 			loop.Scalar(call2, W[4])
-			v5 := float64(CX[4])
-			loop.Scalar(call2, v5)
-			loop.Scalar(call2, float64(float64(float64(W[4]*6)*v5)*lid))
-			loop.Scalar(call2, float64(CY[4]))
+			loop.Scalar(call2, float64(float64(float64(W[4]*6)*float64(CX[4]))*lid))
 			loop.Scalar(call2, CY[5])
 			loop.Scalar(call2, CX[5])
 			loop.Scalar(call2, Opp[5])
 			loop.Scalar(call2, W[5])
-			v6 := float64(CX[5])
-			loop.Scalar(call2, v6)
-			loop.Scalar(call2, float64(float64(float64(W[5]*6)*v6)*lid))
-			loop.Scalar(call2, float64(CY[5]))
+			loop.Scalar(call2, float64(float64(float64(W[5]*6)*float64(CX[5]))*lid))
 			loop.Scalar(call2, CY[6])
 			loop.Scalar(call2, CX[6])
 			loop.Scalar(call2, Opp[6])
 			loop.Scalar(call2, W[6])
-			v7 := float64(CX[6])
-			loop.Scalar(call2, v7)
-			loop.Scalar(call2, float64(float64(float64(W[6]*6)*v7)*lid))
-			loop.Scalar(call2, float64(CY[6]))
+			loop.Scalar(call2, float64(float64(float64(W[6]*6)*float64(CX[6]))*lid))
 			loop.Scalar(call2, CY[7])
 			loop.Scalar(call2, CX[7])
 			loop.Scalar(call2, Opp[7])
 			loop.Scalar(call2, W[7])
-			v8 := float64(CX[7])
-			loop.Scalar(call2, v8)
-			loop.Scalar(call2, float64(float64(float64(W[7]*6)*v8)*lid))
-			loop.Scalar(call2, float64(CY[7]))
+			loop.Scalar(call2, float64(float64(float64(W[7]*6)*float64(CX[7]))*lid))
 			loop.Scalar(call2, CY[8])
 			loop.Scalar(call2, CX[8])
 			loop.Scalar(call2, Opp[8])
 			loop.Scalar(call2, W[8])
-			v9 := float64(CX[8])
-			loop.Scalar(call2, v9)
-			loop.Scalar(call2, float64(float64(float64(W[8]*6)*v9)*lid))
-			loop.Scalar(call2, float64(CY[8]))
+			loop.Scalar(call2, float64(float64(float64(W[8]*6)*float64(CX[8]))*lid))
 			loop.Watch(call2, &CY)
 			loop.Watch(call2, &CX)
 			loop.Watch(call2, &Opp)
@@ -1513,9 +1457,7 @@ func pushFast(particles *strided.View[Particle], rho, ex, ey *V64, dt float64) {
 			loop.View(call2, ey)
 			loop.Scalar(call2, particles.Extent(0))
 			loop.Scalar(call2, dt)
-			v1 := rho.Extent(0)
-			loop.Scalar(call2, v1)
-			loop.Scalar(call2, float64(v1))
+			loop.Scalar(call2, rho.Extent(0))
 		})
 		switch call2.Run() {
 		case loop.Compiled:
@@ -1524,8 +1466,8 @@ func pushFast(particles *strided.View[Particle], rho, ex, ey *V64, dt float64) {
 				particles, rho, ex, ey, dt := particles, rho, ex, ey, dt
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
-					for v2 := lo; v2 < hi; v2++ {
-						k := int(v2)
+					for v1 := lo; v1 < hi; v1++ {
+						k := int(v1)
 						_ = k
 						{
 							PushPoint(particles.Ptr(k), rho, ex, ey, dt)
@@ -2480,49 +2422,49 @@ var mandelbrotNest1 = loop.Nest{Where: "mandelbrot at patterns.go:48", Program: 
 view counts rank 2
 param h int64
 param w int64
-param float64(w) float64
-param float64(h) float64
 param limit int64
 
+v1 = convert float64 w
+v2 = convert float64 h
 for y from 0 below h {
-	v1 = convert float64 y
-	v2 = mul float64 v1, 2.5
-	v3 = div float64 v2, float64(h)
-	v4 = add float64 v3, -1.25
+	v3 = convert float64 y
+	v4 = mul float64 v3, 2.5
+	v5 = div float64 v4, v2
+	v6 = add float64 v5, -1.25
 	for x from 0 below w {
-		v5 = convert float64 x
-		v6 = mul float64 v5, 2.5
-		v7 = div float64 v6, float64(w)
-		v8 = add float64 v7, -2.0
+		v7 = convert float64 x
+		v8 = mul float64 v7, 2.5
+		v9 = div float64 v8, v1
+		v10 = add float64 v9, -2.0
 		zr = var float64 0.0
 		zi = var float64 0.0
 		count = var int32 0
-		for v9 from 0 below limit {
-			v10 = get float64 zr
-			v11 = get float64 zi
-			v12 = mul float64 v10, v10
-			v13 = mul float64 v11, v11
-			v14 = add float64 v12, v13
-			v15 = lt float64 4.0, v14
-			if v15 {
+		for v11 from 0 below limit {
+			v12 = get float64 zr
+			v13 = get float64 zi
+			v14 = mul float64 v12, v12
+			v15 = mul float64 v13, v13
+			v16 = add float64 v14, v15
+			v17 = lt float64 4.0, v16
+			if v17 {
 				break
 			}
-			v16 = not bool v15
-			if v16 {
-				v17 = sub float64 v12, v13
-				v18 = add float64 v17, v8
-				v19 = mul float64 v10, 2.0
-				v20 = mul float64 v19, v11
-				v21 = add float64 v20, v4
+			v18 = not bool v17
+			if v18 {
+				v19 = sub float64 v14, v15
+				v20 = add float64 v19, v10
+				v21 = mul float64 v12, 2.0
+				v22 = mul float64 v21, v13
+				v23 = add float64 v22, v6
 				fold add count, 1
 			}
-			v22 = select float64 v15, v10, v18
-			v23 = select float64 v15, v11, v21
-			set zr, v22
-			set zi, v23
+			v24 = select float64 v17, v12, v20
+			v25 = select float64 v17, v13, v23
+			set zr, v24
+			set zi, v25
 		}
-		v24 = get int32 count
-		store counts[y, x], v24
+		v26 = get int32 count
+		store counts[y, x], v26
 	}
 }
 `}
@@ -3032,425 +2974,425 @@ param "CY[0]" int64
 param "CX[0]" int64
 param "Opp[0]" int64
 param "W[0]" float64
-param "float64(CX[0])" float64
 param "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)" float64
-param "float64(CY[0])" float64
 param "CY[1]" int64
 param "CX[1]" int64
 param "Opp[1]" int64
 param "W[1]" float64
-param "float64(CX[1])" float64
 param "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)" float64
-param "float64(CY[1])" float64
 param "CY[2]" int64
 param "CX[2]" int64
 param "Opp[2]" int64
 param "W[2]" float64
-param "float64(CX[2])" float64
 param "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)" float64
-param "float64(CY[2])" float64
 param "CY[3]" int64
 param "CX[3]" int64
 param "Opp[3]" int64
 param "W[3]" float64
-param "float64(CX[3])" float64
 param "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)" float64
-param "float64(CY[3])" float64
 param "CY[4]" int64
 param "CX[4]" int64
 param "Opp[4]" int64
 param "W[4]" float64
-param "float64(CX[4])" float64
 param "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)" float64
-param "float64(CY[4])" float64
 param "CY[5]" int64
 param "CX[5]" int64
 param "Opp[5]" int64
 param "W[5]" float64
-param "float64(CX[5])" float64
 param "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)" float64
-param "float64(CY[5])" float64
 param "CY[6]" int64
 param "CX[6]" int64
 param "Opp[6]" int64
 param "W[6]" float64
-param "float64(CX[6])" float64
 param "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)" float64
-param "float64(CY[6])" float64
 param "CY[7]" int64
 param "CX[7]" int64
 param "Opp[7]" int64
 param "W[7]" float64
-param "float64(CX[7])" float64
 param "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)" float64
-param "float64(CY[7])" float64
 param "CY[8]" int64
 param "CX[8]" int64
 param "Opp[8]" int64
 param "W[8]" float64
-param "float64(CX[8])" float64
 param "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)" float64
-param "float64(CY[8])" float64
 
+v1 = convert float64 "CX[0]"
+v2 = convert float64 "CY[0]"
+v3 = convert float64 "CX[1]"
+v4 = convert float64 "CY[1]"
+v5 = convert float64 "CX[2]"
+v6 = convert float64 "CY[2]"
+v7 = convert float64 "CX[3]"
+v8 = convert float64 "CY[3]"
+v9 = convert float64 "CX[4]"
+v10 = convert float64 "CY[4]"
+v11 = convert float64 "CX[5]"
+v12 = convert float64 "CY[5]"
+v13 = convert float64 "CX[6]"
+v14 = convert float64 "CY[6]"
+v15 = convert float64 "CX[7]"
+v16 = convert float64 "CY[7]"
+v17 = convert float64 "CX[8]"
+v18 = convert float64 "CY[8]"
 for y from 0 below src.Extent(1) {
-	v1 = sub int64 y, "CY[0]"
-	v2 = lt int64 v1, 0
-	v3 = le int64 src.Extent(1), v1
-	v4 = or bool v2, v3
-	v5 = sub int64 y, "CY[1]"
-	v6 = lt int64 v5, 0
-	v7 = le int64 src.Extent(1), v5
-	v8 = or bool v6, v7
-	v9 = sub int64 y, "CY[2]"
-	v10 = lt int64 v9, 0
-	v11 = le int64 src.Extent(1), v9
-	v12 = or bool v10, v11
-	v13 = sub int64 y, "CY[3]"
-	v14 = lt int64 v13, 0
-	v15 = le int64 src.Extent(1), v13
-	v16 = or bool v14, v15
-	v17 = sub int64 y, "CY[4]"
-	v18 = lt int64 v17, 0
-	v19 = le int64 src.Extent(1), v17
-	v20 = or bool v18, v19
-	v21 = sub int64 y, "CY[5]"
-	v22 = lt int64 v21, 0
-	v23 = le int64 src.Extent(1), v21
-	v24 = or bool v22, v23
-	v25 = sub int64 y, "CY[6]"
-	v26 = lt int64 v25, 0
-	v27 = le int64 src.Extent(1), v25
-	v28 = or bool v26, v27
-	v29 = sub int64 y, "CY[7]"
-	v30 = lt int64 v29, 0
-	v31 = le int64 src.Extent(1), v29
-	v32 = or bool v30, v31
-	v33 = sub int64 y, "CY[8]"
-	v34 = lt int64 v33, 0
-	v35 = le int64 src.Extent(1), v33
-	v36 = or bool v34, v35
+	v19 = sub int64 y, "CY[0]"
+	v20 = lt int64 v19, 0
+	v21 = le int64 src.Extent(1), v19
+	v22 = or bool v20, v21
+	v23 = sub int64 y, "CY[1]"
+	v24 = lt int64 v23, 0
+	v25 = le int64 src.Extent(1), v23
+	v26 = or bool v24, v25
+	v27 = sub int64 y, "CY[2]"
+	v28 = lt int64 v27, 0
+	v29 = le int64 src.Extent(1), v27
+	v30 = or bool v28, v29
+	v31 = sub int64 y, "CY[3]"
+	v32 = lt int64 v31, 0
+	v33 = le int64 src.Extent(1), v31
+	v34 = or bool v32, v33
+	v35 = sub int64 y, "CY[4]"
+	v36 = lt int64 v35, 0
+	v37 = le int64 src.Extent(1), v35
+	v38 = or bool v36, v37
+	v39 = sub int64 y, "CY[5]"
+	v40 = lt int64 v39, 0
+	v41 = le int64 src.Extent(1), v39
+	v42 = or bool v40, v41
+	v43 = sub int64 y, "CY[6]"
+	v44 = lt int64 v43, 0
+	v45 = le int64 src.Extent(1), v43
+	v46 = or bool v44, v45
+	v47 = sub int64 y, "CY[7]"
+	v48 = lt int64 v47, 0
+	v49 = le int64 src.Extent(1), v47
+	v50 = or bool v48, v49
+	v51 = sub int64 y, "CY[8]"
+	v52 = lt int64 v51, 0
+	v53 = le int64 src.Extent(1), v51
+	v54 = or bool v52, v53
 	for x from 0 below src.Extent(2) {
-		v37 = sub int64 x, "CX[0]"
-		v38 = lt int64 v37, 0
-		v39 = or bool v4, v38
-		v40 = le int64 src.Extent(2), v37
-		v41 = or bool v39, v40
-		if v41 {
-			v42 = load float64 src["Opp[0]", y, x]
-			v43 = add float64 v42, "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)"
-			v44 = select float64 v3, v43, v42
+		v55 = sub int64 x, "CX[0]"
+		v56 = lt int64 v55, 0
+		v57 = or bool v22, v56
+		v58 = le int64 src.Extent(2), v55
+		v59 = or bool v57, v58
+		if v59 {
+			v60 = load float64 src["Opp[0]", y, x]
+			v61 = add float64 v60, "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)"
+			v62 = select float64 v21, v61, v60
 		}
-		v45 = not bool v41
-		if v45 {
-			v46 = load float64 src[0, v1, v37]
+		v63 = not bool v59
+		if v63 {
+			v64 = load float64 src[0, v19, v55]
 		}
-		v47 = select float64 v41, v44, v46
-		v48 = add float64 v47, 0.0
-		v49 = mul float64 "float64(CX[0])", v47
-		v50 = add float64 v49, 0.0
-		v51 = mul float64 "float64(CY[0])", v47
-		v52 = add float64 v51, 0.0
-		v53 = sub int64 x, "CX[1]"
-		v54 = lt int64 v53, 0
-		v55 = or bool v8, v54
-		v56 = le int64 src.Extent(2), v53
-		v57 = or bool v55, v56
-		if v57 {
-			v58 = load float64 src["Opp[1]", y, x]
-			v59 = add float64 v58, "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)"
-			v60 = select float64 v7, v59, v58
+		v65 = select float64 v59, v62, v64
+		v66 = add float64 v65, 0.0
+		v67 = mul float64 v1, v65
+		v68 = add float64 v67, 0.0
+		v69 = mul float64 v2, v65
+		v70 = add float64 v69, 0.0
+		v71 = sub int64 x, "CX[1]"
+		v72 = lt int64 v71, 0
+		v73 = or bool v26, v72
+		v74 = le int64 src.Extent(2), v71
+		v75 = or bool v73, v74
+		if v75 {
+			v76 = load float64 src["Opp[1]", y, x]
+			v77 = add float64 v76, "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)"
+			v78 = select float64 v25, v77, v76
 		}
-		v61 = not bool v57
-		if v61 {
-			v62 = load float64 src[1, v5, v53]
+		v79 = not bool v75
+		if v79 {
+			v80 = load float64 src[1, v23, v71]
 		}
-		v63 = select float64 v57, v60, v62
-		v64 = add float64 v48, v63
-		v65 = mul float64 "float64(CX[1])", v63
-		v66 = add float64 v50, v65
-		v67 = mul float64 "float64(CY[1])", v63
-		v68 = add float64 v52, v67
-		v69 = sub int64 x, "CX[2]"
-		v70 = lt int64 v69, 0
-		v71 = or bool v12, v70
-		v72 = le int64 src.Extent(2), v69
-		v73 = or bool v71, v72
-		if v73 {
-			v74 = load float64 src["Opp[2]", y, x]
-			v75 = add float64 v74, "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)"
-			v76 = select float64 v11, v75, v74
-		}
-		v77 = not bool v73
-		if v77 {
-			v78 = load float64 src[2, v9, v69]
-		}
-		v79 = select float64 v73, v76, v78
-		v80 = add float64 v64, v79
-		v81 = mul float64 "float64(CX[2])", v79
+		v81 = select float64 v75, v78, v80
 		v82 = add float64 v66, v81
-		v83 = mul float64 "float64(CY[2])", v79
+		v83 = mul float64 v3, v81
 		v84 = add float64 v68, v83
-		v85 = sub int64 x, "CX[3]"
-		v86 = lt int64 v85, 0
-		v87 = or bool v16, v86
-		v88 = le int64 src.Extent(2), v85
-		v89 = or bool v87, v88
-		if v89 {
-			v90 = load float64 src["Opp[3]", y, x]
-			v91 = add float64 v90, "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)"
-			v92 = select float64 v15, v91, v90
+		v85 = mul float64 v4, v81
+		v86 = add float64 v70, v85
+		v87 = sub int64 x, "CX[2]"
+		v88 = lt int64 v87, 0
+		v89 = or bool v30, v88
+		v90 = le int64 src.Extent(2), v87
+		v91 = or bool v89, v90
+		if v91 {
+			v92 = load float64 src["Opp[2]", y, x]
+			v93 = add float64 v92, "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)"
+			v94 = select float64 v29, v93, v92
 		}
-		v93 = not bool v89
-		if v93 {
-			v94 = load float64 src[3, v13, v85]
+		v95 = not bool v91
+		if v95 {
+			v96 = load float64 src[2, v27, v87]
 		}
-		v95 = select float64 v89, v92, v94
-		v96 = add float64 v80, v95
-		v97 = mul float64 "float64(CX[3])", v95
+		v97 = select float64 v91, v94, v96
 		v98 = add float64 v82, v97
-		v99 = mul float64 "float64(CY[3])", v95
+		v99 = mul float64 v5, v97
 		v100 = add float64 v84, v99
-		v101 = sub int64 x, "CX[4]"
-		v102 = lt int64 v101, 0
-		v103 = or bool v20, v102
-		v104 = le int64 src.Extent(2), v101
-		v105 = or bool v103, v104
-		if v105 {
-			v106 = load float64 src["Opp[4]", y, x]
-			v107 = add float64 v106, "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)"
-			v108 = select float64 v19, v107, v106
+		v101 = mul float64 v6, v97
+		v102 = add float64 v86, v101
+		v103 = sub int64 x, "CX[3]"
+		v104 = lt int64 v103, 0
+		v105 = or bool v34, v104
+		v106 = le int64 src.Extent(2), v103
+		v107 = or bool v105, v106
+		if v107 {
+			v108 = load float64 src["Opp[3]", y, x]
+			v109 = add float64 v108, "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)"
+			v110 = select float64 v33, v109, v108
 		}
-		v109 = not bool v105
-		if v109 {
-			v110 = load float64 src[4, v17, v101]
+		v111 = not bool v107
+		if v111 {
+			v112 = load float64 src[3, v31, v103]
 		}
-		v111 = select float64 v105, v108, v110
-		v112 = add float64 v96, v111
-		v113 = mul float64 "float64(CX[4])", v111
+		v113 = select float64 v107, v110, v112
 		v114 = add float64 v98, v113
-		v115 = mul float64 "float64(CY[4])", v111
+		v115 = mul float64 v7, v113
 		v116 = add float64 v100, v115
-		v117 = sub int64 x, "CX[5]"
-		v118 = lt int64 v117, 0
-		v119 = or bool v24, v118
-		v120 = le int64 src.Extent(2), v117
-		v121 = or bool v119, v120
-		if v121 {
-			v122 = load float64 src["Opp[5]", y, x]
-			v123 = add float64 v122, "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)"
-			v124 = select float64 v23, v123, v122
+		v117 = mul float64 v8, v113
+		v118 = add float64 v102, v117
+		v119 = sub int64 x, "CX[4]"
+		v120 = lt int64 v119, 0
+		v121 = or bool v38, v120
+		v122 = le int64 src.Extent(2), v119
+		v123 = or bool v121, v122
+		if v123 {
+			v124 = load float64 src["Opp[4]", y, x]
+			v125 = add float64 v124, "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)"
+			v126 = select float64 v37, v125, v124
 		}
-		v125 = not bool v121
-		if v125 {
-			v126 = load float64 src[5, v21, v117]
+		v127 = not bool v123
+		if v127 {
+			v128 = load float64 src[4, v35, v119]
 		}
-		v127 = select float64 v121, v124, v126
-		v128 = add float64 v112, v127
-		v129 = mul float64 "float64(CX[5])", v127
+		v129 = select float64 v123, v126, v128
 		v130 = add float64 v114, v129
-		v131 = mul float64 "float64(CY[5])", v127
+		v131 = mul float64 v9, v129
 		v132 = add float64 v116, v131
-		v133 = sub int64 x, "CX[6]"
-		v134 = lt int64 v133, 0
-		v135 = or bool v28, v134
-		v136 = le int64 src.Extent(2), v133
-		v137 = or bool v135, v136
-		if v137 {
-			v138 = load float64 src["Opp[6]", y, x]
-			v139 = add float64 v138, "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)"
-			v140 = select float64 v27, v139, v138
+		v133 = mul float64 v10, v129
+		v134 = add float64 v118, v133
+		v135 = sub int64 x, "CX[5]"
+		v136 = lt int64 v135, 0
+		v137 = or bool v42, v136
+		v138 = le int64 src.Extent(2), v135
+		v139 = or bool v137, v138
+		if v139 {
+			v140 = load float64 src["Opp[5]", y, x]
+			v141 = add float64 v140, "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)"
+			v142 = select float64 v41, v141, v140
 		}
-		v141 = not bool v137
-		if v141 {
-			v142 = load float64 src[6, v25, v133]
+		v143 = not bool v139
+		if v143 {
+			v144 = load float64 src[5, v39, v135]
 		}
-		v143 = select float64 v137, v140, v142
-		v144 = add float64 v128, v143
-		v145 = mul float64 "float64(CX[6])", v143
+		v145 = select float64 v139, v142, v144
 		v146 = add float64 v130, v145
-		v147 = mul float64 "float64(CY[6])", v143
+		v147 = mul float64 v11, v145
 		v148 = add float64 v132, v147
-		v149 = sub int64 x, "CX[7]"
-		v150 = lt int64 v149, 0
-		v151 = or bool v32, v150
-		v152 = le int64 src.Extent(2), v149
-		v153 = or bool v151, v152
-		if v153 {
-			v154 = load float64 src["Opp[7]", y, x]
-			v155 = add float64 v154, "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)"
-			v156 = select float64 v31, v155, v154
+		v149 = mul float64 v12, v145
+		v150 = add float64 v134, v149
+		v151 = sub int64 x, "CX[6]"
+		v152 = lt int64 v151, 0
+		v153 = or bool v46, v152
+		v154 = le int64 src.Extent(2), v151
+		v155 = or bool v153, v154
+		if v155 {
+			v156 = load float64 src["Opp[6]", y, x]
+			v157 = add float64 v156, "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)"
+			v158 = select float64 v45, v157, v156
 		}
-		v157 = not bool v153
-		if v157 {
-			v158 = load float64 src[7, v29, v149]
+		v159 = not bool v155
+		if v159 {
+			v160 = load float64 src[6, v43, v151]
 		}
-		v159 = select float64 v153, v156, v158
-		v160 = add float64 v144, v159
-		v161 = mul float64 "float64(CX[7])", v159
+		v161 = select float64 v155, v158, v160
 		v162 = add float64 v146, v161
-		v163 = mul float64 "float64(CY[7])", v159
+		v163 = mul float64 v13, v161
 		v164 = add float64 v148, v163
-		v165 = sub int64 x, "CX[8]"
-		v166 = lt int64 v165, 0
-		v167 = or bool v36, v166
-		v168 = le int64 src.Extent(2), v165
-		v169 = or bool v167, v168
-		if v169 {
-			v170 = load float64 src["Opp[8]", y, x]
-			v171 = add float64 v170, "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)"
-			v172 = select float64 v35, v171, v170
+		v165 = mul float64 v14, v161
+		v166 = add float64 v150, v165
+		v167 = sub int64 x, "CX[7]"
+		v168 = lt int64 v167, 0
+		v169 = or bool v50, v168
+		v170 = le int64 src.Extent(2), v167
+		v171 = or bool v169, v170
+		if v171 {
+			v172 = load float64 src["Opp[7]", y, x]
+			v173 = add float64 v172, "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)"
+			v174 = select float64 v49, v173, v172
 		}
-		v173 = not bool v169
-		if v173 {
-			v174 = load float64 src[8, v33, v165]
+		v175 = not bool v171
+		if v175 {
+			v176 = load float64 src[7, v47, v167]
 		}
-		v175 = select float64 v169, v172, v174
-		v176 = add float64 v160, v175
-		v177 = mul float64 "float64(CX[8])", v175
+		v177 = select float64 v171, v174, v176
 		v178 = add float64 v162, v177
-		v179 = mul float64 "float64(CY[8])", v175
+		v179 = mul float64 v15, v177
 		v180 = add float64 v164, v179
-		v181 = div float64 v178, v176
-		v182 = div float64 v180, v176
-		v183 = mul float64 "float64(CX[0])", v181
-		v184 = mul float64 "float64(CY[0])", v182
-		v185 = add float64 v183, v184
-		v186 = mul float64 v185, 3.0
-		v187 = mul float64 "W[0]", v176
-		v188 = add float64 v186, 1.0
-		v189 = mul float64 v186, 0.5
-		v190 = mul float64 v189, v186
-		v191 = add float64 v188, v190
-		v192 = mul float64 v181, v181
-		v193 = mul float64 v182, v182
-		v194 = add float64 v192, v193
-		v195 = mul float64 v194, 1.5
-		v196 = sub float64 v191, v195
-		v197 = mul float64 v187, v196
-		v198 = sub float64 v197, v47
-		v199 = mul float64 omega, v198
-		v200 = add float64 v47, v199
-		store dst[0, y, x], v200
-		v201 = mul float64 "float64(CX[1])", v181
-		v202 = mul float64 "float64(CY[1])", v182
+		v181 = mul float64 v16, v177
+		v182 = add float64 v166, v181
+		v183 = sub int64 x, "CX[8]"
+		v184 = lt int64 v183, 0
+		v185 = or bool v54, v184
+		v186 = le int64 src.Extent(2), v183
+		v187 = or bool v185, v186
+		if v187 {
+			v188 = load float64 src["Opp[8]", y, x]
+			v189 = add float64 v188, "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)"
+			v190 = select float64 v53, v189, v188
+		}
+		v191 = not bool v187
+		if v191 {
+			v192 = load float64 src[8, v51, v183]
+		}
+		v193 = select float64 v187, v190, v192
+		v194 = add float64 v178, v193
+		v195 = mul float64 v17, v193
+		v196 = add float64 v180, v195
+		v197 = mul float64 v18, v193
+		v198 = add float64 v182, v197
+		v199 = div float64 v196, v194
+		v200 = div float64 v198, v194
+		v201 = mul float64 v1, v199
+		v202 = mul float64 v2, v200
 		v203 = add float64 v201, v202
 		v204 = mul float64 v203, 3.0
-		v205 = mul float64 "W[1]", v176
+		v205 = mul float64 "W[0]", v194
 		v206 = add float64 v204, 1.0
 		v207 = mul float64 v204, 0.5
 		v208 = mul float64 v207, v204
 		v209 = add float64 v206, v208
-		v210 = sub float64 v209, v195
-		v211 = mul float64 v205, v210
-		v212 = sub float64 v211, v63
-		v213 = mul float64 omega, v212
-		v214 = add float64 v63, v213
-		store dst[1, y, x], v214
-		v215 = mul float64 "float64(CX[2])", v181
-		v216 = mul float64 "float64(CY[2])", v182
-		v217 = add float64 v215, v216
-		v218 = mul float64 v217, 3.0
-		v219 = mul float64 "W[2]", v176
-		v220 = add float64 v218, 1.0
-		v221 = mul float64 v218, 0.5
-		v222 = mul float64 v221, v218
-		v223 = add float64 v220, v222
-		v224 = sub float64 v223, v195
-		v225 = mul float64 v219, v224
-		v226 = sub float64 v225, v79
-		v227 = mul float64 omega, v226
-		v228 = add float64 v79, v227
-		store dst[2, y, x], v228
-		v229 = mul float64 "float64(CX[3])", v181
-		v230 = mul float64 "float64(CY[3])", v182
-		v231 = add float64 v229, v230
-		v232 = mul float64 v231, 3.0
-		v233 = mul float64 "W[3]", v176
-		v234 = add float64 v232, 1.0
-		v235 = mul float64 v232, 0.5
-		v236 = mul float64 v235, v232
-		v237 = add float64 v234, v236
-		v238 = sub float64 v237, v195
-		v239 = mul float64 v233, v238
-		v240 = sub float64 v239, v95
-		v241 = mul float64 omega, v240
-		v242 = add float64 v95, v241
-		store dst[3, y, x], v242
-		v243 = mul float64 "float64(CX[4])", v181
-		v244 = mul float64 "float64(CY[4])", v182
-		v245 = add float64 v243, v244
-		v246 = mul float64 v245, 3.0
-		v247 = mul float64 "W[4]", v176
-		v248 = add float64 v246, 1.0
-		v249 = mul float64 v246, 0.5
-		v250 = mul float64 v249, v246
-		v251 = add float64 v248, v250
-		v252 = sub float64 v251, v195
-		v253 = mul float64 v247, v252
-		v254 = sub float64 v253, v111
-		v255 = mul float64 omega, v254
-		v256 = add float64 v111, v255
-		store dst[4, y, x], v256
-		v257 = mul float64 "float64(CX[5])", v181
-		v258 = mul float64 "float64(CY[5])", v182
-		v259 = add float64 v257, v258
-		v260 = mul float64 v259, 3.0
-		v261 = mul float64 "W[5]", v176
-		v262 = add float64 v260, 1.0
-		v263 = mul float64 v260, 0.5
-		v264 = mul float64 v263, v260
-		v265 = add float64 v262, v264
-		v266 = sub float64 v265, v195
-		v267 = mul float64 v261, v266
-		v268 = sub float64 v267, v127
-		v269 = mul float64 omega, v268
-		v270 = add float64 v127, v269
-		store dst[5, y, x], v270
-		v271 = mul float64 "float64(CX[6])", v181
-		v272 = mul float64 "float64(CY[6])", v182
-		v273 = add float64 v271, v272
-		v274 = mul float64 v273, 3.0
-		v275 = mul float64 "W[6]", v176
-		v276 = add float64 v274, 1.0
-		v277 = mul float64 v274, 0.5
-		v278 = mul float64 v277, v274
-		v279 = add float64 v276, v278
-		v280 = sub float64 v279, v195
-		v281 = mul float64 v275, v280
-		v282 = sub float64 v281, v143
-		v283 = mul float64 omega, v282
-		v284 = add float64 v143, v283
-		store dst[6, y, x], v284
-		v285 = mul float64 "float64(CX[7])", v181
-		v286 = mul float64 "float64(CY[7])", v182
-		v287 = add float64 v285, v286
-		v288 = mul float64 v287, 3.0
-		v289 = mul float64 "W[7]", v176
-		v290 = add float64 v288, 1.0
-		v291 = mul float64 v288, 0.5
-		v292 = mul float64 v291, v288
-		v293 = add float64 v290, v292
-		v294 = sub float64 v293, v195
-		v295 = mul float64 v289, v294
-		v296 = sub float64 v295, v159
-		v297 = mul float64 omega, v296
-		v298 = add float64 v159, v297
-		store dst[7, y, x], v298
-		v299 = mul float64 "float64(CX[8])", v181
-		v300 = mul float64 "float64(CY[8])", v182
-		v301 = add float64 v299, v300
-		v302 = mul float64 v301, 3.0
-		v303 = mul float64 "W[8]", v176
-		v304 = add float64 v302, 1.0
-		v305 = mul float64 v302, 0.5
-		v306 = mul float64 v305, v302
-		v307 = add float64 v304, v306
-		v308 = sub float64 v307, v195
-		v309 = mul float64 v303, v308
-		v310 = sub float64 v309, v175
-		v311 = mul float64 omega, v310
-		v312 = add float64 v175, v311
-		store dst[8, y, x], v312
+		v210 = mul float64 v199, v199
+		v211 = mul float64 v200, v200
+		v212 = add float64 v210, v211
+		v213 = mul float64 v212, 1.5
+		v214 = sub float64 v209, v213
+		v215 = mul float64 v205, v214
+		v216 = sub float64 v215, v65
+		v217 = mul float64 omega, v216
+		v218 = add float64 v65, v217
+		store dst[0, y, x], v218
+		v219 = mul float64 v3, v199
+		v220 = mul float64 v4, v200
+		v221 = add float64 v219, v220
+		v222 = mul float64 v221, 3.0
+		v223 = mul float64 "W[1]", v194
+		v224 = add float64 v222, 1.0
+		v225 = mul float64 v222, 0.5
+		v226 = mul float64 v225, v222
+		v227 = add float64 v224, v226
+		v228 = sub float64 v227, v213
+		v229 = mul float64 v223, v228
+		v230 = sub float64 v229, v81
+		v231 = mul float64 omega, v230
+		v232 = add float64 v81, v231
+		store dst[1, y, x], v232
+		v233 = mul float64 v5, v199
+		v234 = mul float64 v6, v200
+		v235 = add float64 v233, v234
+		v236 = mul float64 v235, 3.0
+		v237 = mul float64 "W[2]", v194
+		v238 = add float64 v236, 1.0
+		v239 = mul float64 v236, 0.5
+		v240 = mul float64 v239, v236
+		v241 = add float64 v238, v240
+		v242 = sub float64 v241, v213
+		v243 = mul float64 v237, v242
+		v244 = sub float64 v243, v97
+		v245 = mul float64 omega, v244
+		v246 = add float64 v97, v245
+		store dst[2, y, x], v246
+		v247 = mul float64 v7, v199
+		v248 = mul float64 v8, v200
+		v249 = add float64 v247, v248
+		v250 = mul float64 v249, 3.0
+		v251 = mul float64 "W[3]", v194
+		v252 = add float64 v250, 1.0
+		v253 = mul float64 v250, 0.5
+		v254 = mul float64 v253, v250
+		v255 = add float64 v252, v254
+		v256 = sub float64 v255, v213
+		v257 = mul float64 v251, v256
+		v258 = sub float64 v257, v113
+		v259 = mul float64 omega, v258
+		v260 = add float64 v113, v259
+		store dst[3, y, x], v260
+		v261 = mul float64 v9, v199
+		v262 = mul float64 v10, v200
+		v263 = add float64 v261, v262
+		v264 = mul float64 v263, 3.0
+		v265 = mul float64 "W[4]", v194
+		v266 = add float64 v264, 1.0
+		v267 = mul float64 v264, 0.5
+		v268 = mul float64 v267, v264
+		v269 = add float64 v266, v268
+		v270 = sub float64 v269, v213
+		v271 = mul float64 v265, v270
+		v272 = sub float64 v271, v129
+		v273 = mul float64 omega, v272
+		v274 = add float64 v129, v273
+		store dst[4, y, x], v274
+		v275 = mul float64 v11, v199
+		v276 = mul float64 v12, v200
+		v277 = add float64 v275, v276
+		v278 = mul float64 v277, 3.0
+		v279 = mul float64 "W[5]", v194
+		v280 = add float64 v278, 1.0
+		v281 = mul float64 v278, 0.5
+		v282 = mul float64 v281, v278
+		v283 = add float64 v280, v282
+		v284 = sub float64 v283, v213
+		v285 = mul float64 v279, v284
+		v286 = sub float64 v285, v145
+		v287 = mul float64 omega, v286
+		v288 = add float64 v145, v287
+		store dst[5, y, x], v288
+		v289 = mul float64 v13, v199
+		v290 = mul float64 v14, v200
+		v291 = add float64 v289, v290
+		v292 = mul float64 v291, 3.0
+		v293 = mul float64 "W[6]", v194
+		v294 = add float64 v292, 1.0
+		v295 = mul float64 v292, 0.5
+		v296 = mul float64 v295, v292
+		v297 = add float64 v294, v296
+		v298 = sub float64 v297, v213
+		v299 = mul float64 v293, v298
+		v300 = sub float64 v299, v161
+		v301 = mul float64 omega, v300
+		v302 = add float64 v161, v301
+		store dst[6, y, x], v302
+		v303 = mul float64 v15, v199
+		v304 = mul float64 v16, v200
+		v305 = add float64 v303, v304
+		v306 = mul float64 v305, 3.0
+		v307 = mul float64 "W[7]", v194
+		v308 = add float64 v306, 1.0
+		v309 = mul float64 v306, 0.5
+		v310 = mul float64 v309, v306
+		v311 = add float64 v308, v310
+		v312 = sub float64 v311, v213
+		v313 = mul float64 v307, v312
+		v314 = sub float64 v313, v177
+		v315 = mul float64 omega, v314
+		v316 = add float64 v177, v315
+		store dst[7, y, x], v316
+		v317 = mul float64 v17, v199
+		v318 = mul float64 v18, v200
+		v319 = add float64 v317, v318
+		v320 = mul float64 v319, 3.0
+		v321 = mul float64 "W[8]", v194
+		v322 = add float64 v320, 1.0
+		v323 = mul float64 v320, 0.5
+		v324 = mul float64 v323, v320
+		v325 = add float64 v322, v324
+		v326 = sub float64 v325, v213
+		v327 = mul float64 v321, v326
+		v328 = sub float64 v327, v193
+		v329 = mul float64 omega, v328
+		v330 = add float64 v193, v329
+		store dst[8, y, x], v330
 	}
 }
 `}
@@ -3476,427 +3418,427 @@ param "CY[0]" int64
 param "CX[0]" int64
 param "Opp[0]" int64
 param "W[0]" float64
-param "float64(CX[0])" float64
 param "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)" float64
-param "float64(CY[0])" float64
 param "CY[1]" int64
 param "CX[1]" int64
 param "Opp[1]" int64
 param "W[1]" float64
-param "float64(CX[1])" float64
 param "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)" float64
-param "float64(CY[1])" float64
 param "CY[2]" int64
 param "CX[2]" int64
 param "Opp[2]" int64
 param "W[2]" float64
-param "float64(CX[2])" float64
 param "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)" float64
-param "float64(CY[2])" float64
 param "CY[3]" int64
 param "CX[3]" int64
 param "Opp[3]" int64
 param "W[3]" float64
-param "float64(CX[3])" float64
 param "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)" float64
-param "float64(CY[3])" float64
 param "CY[4]" int64
 param "CX[4]" int64
 param "Opp[4]" int64
 param "W[4]" float64
-param "float64(CX[4])" float64
 param "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)" float64
-param "float64(CY[4])" float64
 param "CY[5]" int64
 param "CX[5]" int64
 param "Opp[5]" int64
 param "W[5]" float64
-param "float64(CX[5])" float64
 param "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)" float64
-param "float64(CY[5])" float64
 param "CY[6]" int64
 param "CX[6]" int64
 param "Opp[6]" int64
 param "W[6]" float64
-param "float64(CX[6])" float64
 param "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)" float64
-param "float64(CY[6])" float64
 param "CY[7]" int64
 param "CX[7]" int64
 param "Opp[7]" int64
 param "W[7]" float64
-param "float64(CX[7])" float64
 param "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)" float64
-param "float64(CY[7])" float64
 param "CY[8]" int64
 param "CX[8]" int64
 param "Opp[8]" int64
 param "W[8]" float64
-param "float64(CX[8])" float64
 param "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)" float64
-param "float64(CY[8])" float64
 
 v1 = add int64 src.Extent(1), -1
 v2 = add int64 src.Extent(2), -1
+v3 = convert float64 "CX[0]"
+v4 = convert float64 "CY[0]"
+v5 = convert float64 "CX[1]"
+v6 = convert float64 "CY[1]"
+v7 = convert float64 "CX[2]"
+v8 = convert float64 "CY[2]"
+v9 = convert float64 "CX[3]"
+v10 = convert float64 "CY[3]"
+v11 = convert float64 "CX[4]"
+v12 = convert float64 "CY[4]"
+v13 = convert float64 "CX[5]"
+v14 = convert float64 "CY[5]"
+v15 = convert float64 "CX[6]"
+v16 = convert float64 "CY[6]"
+v17 = convert float64 "CX[7]"
+v18 = convert float64 "CY[7]"
+v19 = convert float64 "CX[8]"
+v20 = convert float64 "CY[8]"
 for y from 1 below v1 {
-	v3 = sub int64 y, "CY[0]"
-	v4 = lt int64 v3, 0
-	v5 = le int64 src.Extent(1), v3
-	v6 = or bool v4, v5
-	v7 = sub int64 y, "CY[1]"
-	v8 = lt int64 v7, 0
-	v9 = le int64 src.Extent(1), v7
-	v10 = or bool v8, v9
-	v11 = sub int64 y, "CY[2]"
-	v12 = lt int64 v11, 0
-	v13 = le int64 src.Extent(1), v11
-	v14 = or bool v12, v13
-	v15 = sub int64 y, "CY[3]"
-	v16 = lt int64 v15, 0
-	v17 = le int64 src.Extent(1), v15
-	v18 = or bool v16, v17
-	v19 = sub int64 y, "CY[4]"
-	v20 = lt int64 v19, 0
-	v21 = le int64 src.Extent(1), v19
-	v22 = or bool v20, v21
-	v23 = sub int64 y, "CY[5]"
-	v24 = lt int64 v23, 0
-	v25 = le int64 src.Extent(1), v23
-	v26 = or bool v24, v25
-	v27 = sub int64 y, "CY[6]"
-	v28 = lt int64 v27, 0
-	v29 = le int64 src.Extent(1), v27
-	v30 = or bool v28, v29
-	v31 = sub int64 y, "CY[7]"
-	v32 = lt int64 v31, 0
-	v33 = le int64 src.Extent(1), v31
-	v34 = or bool v32, v33
-	v35 = sub int64 y, "CY[8]"
-	v36 = lt int64 v35, 0
-	v37 = le int64 src.Extent(1), v35
-	v38 = or bool v36, v37
+	v21 = sub int64 y, "CY[0]"
+	v22 = lt int64 v21, 0
+	v23 = le int64 src.Extent(1), v21
+	v24 = or bool v22, v23
+	v25 = sub int64 y, "CY[1]"
+	v26 = lt int64 v25, 0
+	v27 = le int64 src.Extent(1), v25
+	v28 = or bool v26, v27
+	v29 = sub int64 y, "CY[2]"
+	v30 = lt int64 v29, 0
+	v31 = le int64 src.Extent(1), v29
+	v32 = or bool v30, v31
+	v33 = sub int64 y, "CY[3]"
+	v34 = lt int64 v33, 0
+	v35 = le int64 src.Extent(1), v33
+	v36 = or bool v34, v35
+	v37 = sub int64 y, "CY[4]"
+	v38 = lt int64 v37, 0
+	v39 = le int64 src.Extent(1), v37
+	v40 = or bool v38, v39
+	v41 = sub int64 y, "CY[5]"
+	v42 = lt int64 v41, 0
+	v43 = le int64 src.Extent(1), v41
+	v44 = or bool v42, v43
+	v45 = sub int64 y, "CY[6]"
+	v46 = lt int64 v45, 0
+	v47 = le int64 src.Extent(1), v45
+	v48 = or bool v46, v47
+	v49 = sub int64 y, "CY[7]"
+	v50 = lt int64 v49, 0
+	v51 = le int64 src.Extent(1), v49
+	v52 = or bool v50, v51
+	v53 = sub int64 y, "CY[8]"
+	v54 = lt int64 v53, 0
+	v55 = le int64 src.Extent(1), v53
+	v56 = or bool v54, v55
 	for x from 1 below v2 {
-		v39 = sub int64 x, "CX[0]"
-		v40 = lt int64 v39, 0
-		v41 = or bool v6, v40
-		v42 = le int64 src.Extent(2), v39
-		v43 = or bool v41, v42
-		if v43 {
-			v44 = load float64 src["Opp[0]", y, x]
-			v45 = add float64 v44, "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)"
-			v46 = select float64 v5, v45, v44
+		v57 = sub int64 x, "CX[0]"
+		v58 = lt int64 v57, 0
+		v59 = or bool v24, v58
+		v60 = le int64 src.Extent(2), v57
+		v61 = or bool v59, v60
+		if v61 {
+			v62 = load float64 src["Opp[0]", y, x]
+			v63 = add float64 v62, "float64(float64(float64(W[0] * 6) * float64(CX[0])) * lid)"
+			v64 = select float64 v23, v63, v62
 		}
-		v47 = not bool v43
-		if v47 {
-			v48 = load float64 src[0, v3, v39]
+		v65 = not bool v61
+		if v65 {
+			v66 = load float64 src[0, v21, v57]
 		}
-		v49 = select float64 v43, v46, v48
-		v50 = add float64 v49, 0.0
-		v51 = mul float64 "float64(CX[0])", v49
-		v52 = add float64 v51, 0.0
-		v53 = mul float64 "float64(CY[0])", v49
-		v54 = add float64 v53, 0.0
-		v55 = sub int64 x, "CX[1]"
-		v56 = lt int64 v55, 0
-		v57 = or bool v10, v56
-		v58 = le int64 src.Extent(2), v55
-		v59 = or bool v57, v58
-		if v59 {
-			v60 = load float64 src["Opp[1]", y, x]
-			v61 = add float64 v60, "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)"
-			v62 = select float64 v9, v61, v60
+		v67 = select float64 v61, v64, v66
+		v68 = add float64 v67, 0.0
+		v69 = mul float64 v3, v67
+		v70 = add float64 v69, 0.0
+		v71 = mul float64 v4, v67
+		v72 = add float64 v71, 0.0
+		v73 = sub int64 x, "CX[1]"
+		v74 = lt int64 v73, 0
+		v75 = or bool v28, v74
+		v76 = le int64 src.Extent(2), v73
+		v77 = or bool v75, v76
+		if v77 {
+			v78 = load float64 src["Opp[1]", y, x]
+			v79 = add float64 v78, "float64(float64(float64(W[1] * 6) * float64(CX[1])) * lid)"
+			v80 = select float64 v27, v79, v78
 		}
-		v63 = not bool v59
-		if v63 {
-			v64 = load float64 src[1, v7, v55]
+		v81 = not bool v77
+		if v81 {
+			v82 = load float64 src[1, v25, v73]
 		}
-		v65 = select float64 v59, v62, v64
-		v66 = add float64 v50, v65
-		v67 = mul float64 "float64(CX[1])", v65
-		v68 = add float64 v52, v67
-		v69 = mul float64 "float64(CY[1])", v65
-		v70 = add float64 v54, v69
-		v71 = sub int64 x, "CX[2]"
-		v72 = lt int64 v71, 0
-		v73 = or bool v14, v72
-		v74 = le int64 src.Extent(2), v71
-		v75 = or bool v73, v74
-		if v75 {
-			v76 = load float64 src["Opp[2]", y, x]
-			v77 = add float64 v76, "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)"
-			v78 = select float64 v13, v77, v76
-		}
-		v79 = not bool v75
-		if v79 {
-			v80 = load float64 src[2, v11, v71]
-		}
-		v81 = select float64 v75, v78, v80
-		v82 = add float64 v66, v81
-		v83 = mul float64 "float64(CX[2])", v81
+		v83 = select float64 v77, v80, v82
 		v84 = add float64 v68, v83
-		v85 = mul float64 "float64(CY[2])", v81
+		v85 = mul float64 v5, v83
 		v86 = add float64 v70, v85
-		v87 = sub int64 x, "CX[3]"
-		v88 = lt int64 v87, 0
-		v89 = or bool v18, v88
-		v90 = le int64 src.Extent(2), v87
-		v91 = or bool v89, v90
-		if v91 {
-			v92 = load float64 src["Opp[3]", y, x]
-			v93 = add float64 v92, "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)"
-			v94 = select float64 v17, v93, v92
+		v87 = mul float64 v6, v83
+		v88 = add float64 v72, v87
+		v89 = sub int64 x, "CX[2]"
+		v90 = lt int64 v89, 0
+		v91 = or bool v32, v90
+		v92 = le int64 src.Extent(2), v89
+		v93 = or bool v91, v92
+		if v93 {
+			v94 = load float64 src["Opp[2]", y, x]
+			v95 = add float64 v94, "float64(float64(float64(W[2] * 6) * float64(CX[2])) * lid)"
+			v96 = select float64 v31, v95, v94
 		}
-		v95 = not bool v91
-		if v95 {
-			v96 = load float64 src[3, v15, v87]
+		v97 = not bool v93
+		if v97 {
+			v98 = load float64 src[2, v29, v89]
 		}
-		v97 = select float64 v91, v94, v96
-		v98 = add float64 v82, v97
-		v99 = mul float64 "float64(CX[3])", v97
+		v99 = select float64 v93, v96, v98
 		v100 = add float64 v84, v99
-		v101 = mul float64 "float64(CY[3])", v97
+		v101 = mul float64 v7, v99
 		v102 = add float64 v86, v101
-		v103 = sub int64 x, "CX[4]"
-		v104 = lt int64 v103, 0
-		v105 = or bool v22, v104
-		v106 = le int64 src.Extent(2), v103
-		v107 = or bool v105, v106
-		if v107 {
-			v108 = load float64 src["Opp[4]", y, x]
-			v109 = add float64 v108, "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)"
-			v110 = select float64 v21, v109, v108
+		v103 = mul float64 v8, v99
+		v104 = add float64 v88, v103
+		v105 = sub int64 x, "CX[3]"
+		v106 = lt int64 v105, 0
+		v107 = or bool v36, v106
+		v108 = le int64 src.Extent(2), v105
+		v109 = or bool v107, v108
+		if v109 {
+			v110 = load float64 src["Opp[3]", y, x]
+			v111 = add float64 v110, "float64(float64(float64(W[3] * 6) * float64(CX[3])) * lid)"
+			v112 = select float64 v35, v111, v110
 		}
-		v111 = not bool v107
-		if v111 {
-			v112 = load float64 src[4, v19, v103]
+		v113 = not bool v109
+		if v113 {
+			v114 = load float64 src[3, v33, v105]
 		}
-		v113 = select float64 v107, v110, v112
-		v114 = add float64 v98, v113
-		v115 = mul float64 "float64(CX[4])", v113
+		v115 = select float64 v109, v112, v114
 		v116 = add float64 v100, v115
-		v117 = mul float64 "float64(CY[4])", v113
+		v117 = mul float64 v9, v115
 		v118 = add float64 v102, v117
-		v119 = sub int64 x, "CX[5]"
-		v120 = lt int64 v119, 0
-		v121 = or bool v26, v120
-		v122 = le int64 src.Extent(2), v119
-		v123 = or bool v121, v122
-		if v123 {
-			v124 = load float64 src["Opp[5]", y, x]
-			v125 = add float64 v124, "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)"
-			v126 = select float64 v25, v125, v124
+		v119 = mul float64 v10, v115
+		v120 = add float64 v104, v119
+		v121 = sub int64 x, "CX[4]"
+		v122 = lt int64 v121, 0
+		v123 = or bool v40, v122
+		v124 = le int64 src.Extent(2), v121
+		v125 = or bool v123, v124
+		if v125 {
+			v126 = load float64 src["Opp[4]", y, x]
+			v127 = add float64 v126, "float64(float64(float64(W[4] * 6) * float64(CX[4])) * lid)"
+			v128 = select float64 v39, v127, v126
 		}
-		v127 = not bool v123
-		if v127 {
-			v128 = load float64 src[5, v23, v119]
+		v129 = not bool v125
+		if v129 {
+			v130 = load float64 src[4, v37, v121]
 		}
-		v129 = select float64 v123, v126, v128
-		v130 = add float64 v114, v129
-		v131 = mul float64 "float64(CX[5])", v129
+		v131 = select float64 v125, v128, v130
 		v132 = add float64 v116, v131
-		v133 = mul float64 "float64(CY[5])", v129
+		v133 = mul float64 v11, v131
 		v134 = add float64 v118, v133
-		v135 = sub int64 x, "CX[6]"
-		v136 = lt int64 v135, 0
-		v137 = or bool v30, v136
-		v138 = le int64 src.Extent(2), v135
-		v139 = or bool v137, v138
-		if v139 {
-			v140 = load float64 src["Opp[6]", y, x]
-			v141 = add float64 v140, "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)"
-			v142 = select float64 v29, v141, v140
+		v135 = mul float64 v12, v131
+		v136 = add float64 v120, v135
+		v137 = sub int64 x, "CX[5]"
+		v138 = lt int64 v137, 0
+		v139 = or bool v44, v138
+		v140 = le int64 src.Extent(2), v137
+		v141 = or bool v139, v140
+		if v141 {
+			v142 = load float64 src["Opp[5]", y, x]
+			v143 = add float64 v142, "float64(float64(float64(W[5] * 6) * float64(CX[5])) * lid)"
+			v144 = select float64 v43, v143, v142
 		}
-		v143 = not bool v139
-		if v143 {
-			v144 = load float64 src[6, v27, v135]
+		v145 = not bool v141
+		if v145 {
+			v146 = load float64 src[5, v41, v137]
 		}
-		v145 = select float64 v139, v142, v144
-		v146 = add float64 v130, v145
-		v147 = mul float64 "float64(CX[6])", v145
+		v147 = select float64 v141, v144, v146
 		v148 = add float64 v132, v147
-		v149 = mul float64 "float64(CY[6])", v145
+		v149 = mul float64 v13, v147
 		v150 = add float64 v134, v149
-		v151 = sub int64 x, "CX[7]"
-		v152 = lt int64 v151, 0
-		v153 = or bool v34, v152
-		v154 = le int64 src.Extent(2), v151
-		v155 = or bool v153, v154
-		if v155 {
-			v156 = load float64 src["Opp[7]", y, x]
-			v157 = add float64 v156, "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)"
-			v158 = select float64 v33, v157, v156
+		v151 = mul float64 v14, v147
+		v152 = add float64 v136, v151
+		v153 = sub int64 x, "CX[6]"
+		v154 = lt int64 v153, 0
+		v155 = or bool v48, v154
+		v156 = le int64 src.Extent(2), v153
+		v157 = or bool v155, v156
+		if v157 {
+			v158 = load float64 src["Opp[6]", y, x]
+			v159 = add float64 v158, "float64(float64(float64(W[6] * 6) * float64(CX[6])) * lid)"
+			v160 = select float64 v47, v159, v158
 		}
-		v159 = not bool v155
-		if v159 {
-			v160 = load float64 src[7, v31, v151]
+		v161 = not bool v157
+		if v161 {
+			v162 = load float64 src[6, v45, v153]
 		}
-		v161 = select float64 v155, v158, v160
-		v162 = add float64 v146, v161
-		v163 = mul float64 "float64(CX[7])", v161
+		v163 = select float64 v157, v160, v162
 		v164 = add float64 v148, v163
-		v165 = mul float64 "float64(CY[7])", v161
+		v165 = mul float64 v15, v163
 		v166 = add float64 v150, v165
-		v167 = sub int64 x, "CX[8]"
-		v168 = lt int64 v167, 0
-		v169 = or bool v38, v168
-		v170 = le int64 src.Extent(2), v167
-		v171 = or bool v169, v170
-		if v171 {
-			v172 = load float64 src["Opp[8]", y, x]
-			v173 = add float64 v172, "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)"
-			v174 = select float64 v37, v173, v172
+		v167 = mul float64 v16, v163
+		v168 = add float64 v152, v167
+		v169 = sub int64 x, "CX[7]"
+		v170 = lt int64 v169, 0
+		v171 = or bool v52, v170
+		v172 = le int64 src.Extent(2), v169
+		v173 = or bool v171, v172
+		if v173 {
+			v174 = load float64 src["Opp[7]", y, x]
+			v175 = add float64 v174, "float64(float64(float64(W[7] * 6) * float64(CX[7])) * lid)"
+			v176 = select float64 v51, v175, v174
 		}
-		v175 = not bool v171
-		if v175 {
-			v176 = load float64 src[8, v35, v167]
+		v177 = not bool v173
+		if v177 {
+			v178 = load float64 src[7, v49, v169]
 		}
-		v177 = select float64 v171, v174, v176
-		v178 = add float64 v162, v177
-		v179 = mul float64 "float64(CX[8])", v177
+		v179 = select float64 v173, v176, v178
 		v180 = add float64 v164, v179
-		v181 = mul float64 "float64(CY[8])", v177
+		v181 = mul float64 v17, v179
 		v182 = add float64 v166, v181
-		v183 = div float64 v180, v178
-		v184 = div float64 v182, v178
-		v185 = mul float64 "float64(CX[0])", v183
-		v186 = mul float64 "float64(CY[0])", v184
-		v187 = add float64 v185, v186
-		v188 = mul float64 v187, 3.0
-		v189 = mul float64 "W[0]", v178
-		v190 = add float64 v188, 1.0
-		v191 = mul float64 v188, 0.5
-		v192 = mul float64 v191, v188
-		v193 = add float64 v190, v192
-		v194 = mul float64 v183, v183
-		v195 = mul float64 v184, v184
-		v196 = add float64 v194, v195
-		v197 = mul float64 v196, 1.5
-		v198 = sub float64 v193, v197
-		v199 = mul float64 v189, v198
-		v200 = sub float64 v199, v49
-		v201 = mul float64 omega, v200
-		v202 = add float64 v49, v201
-		store dst[0, y, x], v202
-		v203 = mul float64 "float64(CX[1])", v183
-		v204 = mul float64 "float64(CY[1])", v184
+		v183 = mul float64 v18, v179
+		v184 = add float64 v168, v183
+		v185 = sub int64 x, "CX[8]"
+		v186 = lt int64 v185, 0
+		v187 = or bool v56, v186
+		v188 = le int64 src.Extent(2), v185
+		v189 = or bool v187, v188
+		if v189 {
+			v190 = load float64 src["Opp[8]", y, x]
+			v191 = add float64 v190, "float64(float64(float64(W[8] * 6) * float64(CX[8])) * lid)"
+			v192 = select float64 v55, v191, v190
+		}
+		v193 = not bool v189
+		if v193 {
+			v194 = load float64 src[8, v53, v185]
+		}
+		v195 = select float64 v189, v192, v194
+		v196 = add float64 v180, v195
+		v197 = mul float64 v19, v195
+		v198 = add float64 v182, v197
+		v199 = mul float64 v20, v195
+		v200 = add float64 v184, v199
+		v201 = div float64 v198, v196
+		v202 = div float64 v200, v196
+		v203 = mul float64 v3, v201
+		v204 = mul float64 v4, v202
 		v205 = add float64 v203, v204
 		v206 = mul float64 v205, 3.0
-		v207 = mul float64 "W[1]", v178
+		v207 = mul float64 "W[0]", v196
 		v208 = add float64 v206, 1.0
 		v209 = mul float64 v206, 0.5
 		v210 = mul float64 v209, v206
 		v211 = add float64 v208, v210
-		v212 = sub float64 v211, v197
-		v213 = mul float64 v207, v212
-		v214 = sub float64 v213, v65
-		v215 = mul float64 omega, v214
-		v216 = add float64 v65, v215
-		store dst[1, y, x], v216
-		v217 = mul float64 "float64(CX[2])", v183
-		v218 = mul float64 "float64(CY[2])", v184
-		v219 = add float64 v217, v218
-		v220 = mul float64 v219, 3.0
-		v221 = mul float64 "W[2]", v178
-		v222 = add float64 v220, 1.0
-		v223 = mul float64 v220, 0.5
-		v224 = mul float64 v223, v220
-		v225 = add float64 v222, v224
-		v226 = sub float64 v225, v197
-		v227 = mul float64 v221, v226
-		v228 = sub float64 v227, v81
-		v229 = mul float64 omega, v228
-		v230 = add float64 v81, v229
-		store dst[2, y, x], v230
-		v231 = mul float64 "float64(CX[3])", v183
-		v232 = mul float64 "float64(CY[3])", v184
-		v233 = add float64 v231, v232
-		v234 = mul float64 v233, 3.0
-		v235 = mul float64 "W[3]", v178
-		v236 = add float64 v234, 1.0
-		v237 = mul float64 v234, 0.5
-		v238 = mul float64 v237, v234
-		v239 = add float64 v236, v238
-		v240 = sub float64 v239, v197
-		v241 = mul float64 v235, v240
-		v242 = sub float64 v241, v97
-		v243 = mul float64 omega, v242
-		v244 = add float64 v97, v243
-		store dst[3, y, x], v244
-		v245 = mul float64 "float64(CX[4])", v183
-		v246 = mul float64 "float64(CY[4])", v184
-		v247 = add float64 v245, v246
-		v248 = mul float64 v247, 3.0
-		v249 = mul float64 "W[4]", v178
-		v250 = add float64 v248, 1.0
-		v251 = mul float64 v248, 0.5
-		v252 = mul float64 v251, v248
-		v253 = add float64 v250, v252
-		v254 = sub float64 v253, v197
-		v255 = mul float64 v249, v254
-		v256 = sub float64 v255, v113
-		v257 = mul float64 omega, v256
-		v258 = add float64 v113, v257
-		store dst[4, y, x], v258
-		v259 = mul float64 "float64(CX[5])", v183
-		v260 = mul float64 "float64(CY[5])", v184
-		v261 = add float64 v259, v260
-		v262 = mul float64 v261, 3.0
-		v263 = mul float64 "W[5]", v178
-		v264 = add float64 v262, 1.0
-		v265 = mul float64 v262, 0.5
-		v266 = mul float64 v265, v262
-		v267 = add float64 v264, v266
-		v268 = sub float64 v267, v197
-		v269 = mul float64 v263, v268
-		v270 = sub float64 v269, v129
-		v271 = mul float64 omega, v270
-		v272 = add float64 v129, v271
-		store dst[5, y, x], v272
-		v273 = mul float64 "float64(CX[6])", v183
-		v274 = mul float64 "float64(CY[6])", v184
-		v275 = add float64 v273, v274
-		v276 = mul float64 v275, 3.0
-		v277 = mul float64 "W[6]", v178
-		v278 = add float64 v276, 1.0
-		v279 = mul float64 v276, 0.5
-		v280 = mul float64 v279, v276
-		v281 = add float64 v278, v280
-		v282 = sub float64 v281, v197
-		v283 = mul float64 v277, v282
-		v284 = sub float64 v283, v145
-		v285 = mul float64 omega, v284
-		v286 = add float64 v145, v285
-		store dst[6, y, x], v286
-		v287 = mul float64 "float64(CX[7])", v183
-		v288 = mul float64 "float64(CY[7])", v184
-		v289 = add float64 v287, v288
-		v290 = mul float64 v289, 3.0
-		v291 = mul float64 "W[7]", v178
-		v292 = add float64 v290, 1.0
-		v293 = mul float64 v290, 0.5
-		v294 = mul float64 v293, v290
-		v295 = add float64 v292, v294
-		v296 = sub float64 v295, v197
-		v297 = mul float64 v291, v296
-		v298 = sub float64 v297, v161
-		v299 = mul float64 omega, v298
-		v300 = add float64 v161, v299
-		store dst[7, y, x], v300
-		v301 = mul float64 "float64(CX[8])", v183
-		v302 = mul float64 "float64(CY[8])", v184
-		v303 = add float64 v301, v302
-		v304 = mul float64 v303, 3.0
-		v305 = mul float64 "W[8]", v178
-		v306 = add float64 v304, 1.0
-		v307 = mul float64 v304, 0.5
-		v308 = mul float64 v307, v304
-		v309 = add float64 v306, v308
-		v310 = sub float64 v309, v197
-		v311 = mul float64 v305, v310
-		v312 = sub float64 v311, v177
-		v313 = mul float64 omega, v312
-		v314 = add float64 v177, v313
-		store dst[8, y, x], v314
+		v212 = mul float64 v201, v201
+		v213 = mul float64 v202, v202
+		v214 = add float64 v212, v213
+		v215 = mul float64 v214, 1.5
+		v216 = sub float64 v211, v215
+		v217 = mul float64 v207, v216
+		v218 = sub float64 v217, v67
+		v219 = mul float64 omega, v218
+		v220 = add float64 v67, v219
+		store dst[0, y, x], v220
+		v221 = mul float64 v5, v201
+		v222 = mul float64 v6, v202
+		v223 = add float64 v221, v222
+		v224 = mul float64 v223, 3.0
+		v225 = mul float64 "W[1]", v196
+		v226 = add float64 v224, 1.0
+		v227 = mul float64 v224, 0.5
+		v228 = mul float64 v227, v224
+		v229 = add float64 v226, v228
+		v230 = sub float64 v229, v215
+		v231 = mul float64 v225, v230
+		v232 = sub float64 v231, v83
+		v233 = mul float64 omega, v232
+		v234 = add float64 v83, v233
+		store dst[1, y, x], v234
+		v235 = mul float64 v7, v201
+		v236 = mul float64 v8, v202
+		v237 = add float64 v235, v236
+		v238 = mul float64 v237, 3.0
+		v239 = mul float64 "W[2]", v196
+		v240 = add float64 v238, 1.0
+		v241 = mul float64 v238, 0.5
+		v242 = mul float64 v241, v238
+		v243 = add float64 v240, v242
+		v244 = sub float64 v243, v215
+		v245 = mul float64 v239, v244
+		v246 = sub float64 v245, v99
+		v247 = mul float64 omega, v246
+		v248 = add float64 v99, v247
+		store dst[2, y, x], v248
+		v249 = mul float64 v9, v201
+		v250 = mul float64 v10, v202
+		v251 = add float64 v249, v250
+		v252 = mul float64 v251, 3.0
+		v253 = mul float64 "W[3]", v196
+		v254 = add float64 v252, 1.0
+		v255 = mul float64 v252, 0.5
+		v256 = mul float64 v255, v252
+		v257 = add float64 v254, v256
+		v258 = sub float64 v257, v215
+		v259 = mul float64 v253, v258
+		v260 = sub float64 v259, v115
+		v261 = mul float64 omega, v260
+		v262 = add float64 v115, v261
+		store dst[3, y, x], v262
+		v263 = mul float64 v11, v201
+		v264 = mul float64 v12, v202
+		v265 = add float64 v263, v264
+		v266 = mul float64 v265, 3.0
+		v267 = mul float64 "W[4]", v196
+		v268 = add float64 v266, 1.0
+		v269 = mul float64 v266, 0.5
+		v270 = mul float64 v269, v266
+		v271 = add float64 v268, v270
+		v272 = sub float64 v271, v215
+		v273 = mul float64 v267, v272
+		v274 = sub float64 v273, v131
+		v275 = mul float64 omega, v274
+		v276 = add float64 v131, v275
+		store dst[4, y, x], v276
+		v277 = mul float64 v13, v201
+		v278 = mul float64 v14, v202
+		v279 = add float64 v277, v278
+		v280 = mul float64 v279, 3.0
+		v281 = mul float64 "W[5]", v196
+		v282 = add float64 v280, 1.0
+		v283 = mul float64 v280, 0.5
+		v284 = mul float64 v283, v280
+		v285 = add float64 v282, v284
+		v286 = sub float64 v285, v215
+		v287 = mul float64 v281, v286
+		v288 = sub float64 v287, v147
+		v289 = mul float64 omega, v288
+		v290 = add float64 v147, v289
+		store dst[5, y, x], v290
+		v291 = mul float64 v15, v201
+		v292 = mul float64 v16, v202
+		v293 = add float64 v291, v292
+		v294 = mul float64 v293, 3.0
+		v295 = mul float64 "W[6]", v196
+		v296 = add float64 v294, 1.0
+		v297 = mul float64 v294, 0.5
+		v298 = mul float64 v297, v294
+		v299 = add float64 v296, v298
+		v300 = sub float64 v299, v215
+		v301 = mul float64 v295, v300
+		v302 = sub float64 v301, v163
+		v303 = mul float64 omega, v302
+		v304 = add float64 v163, v303
+		store dst[6, y, x], v304
+		v305 = mul float64 v17, v201
+		v306 = mul float64 v18, v202
+		v307 = add float64 v305, v306
+		v308 = mul float64 v307, 3.0
+		v309 = mul float64 "W[7]", v196
+		v310 = add float64 v308, 1.0
+		v311 = mul float64 v308, 0.5
+		v312 = mul float64 v311, v308
+		v313 = add float64 v310, v312
+		v314 = sub float64 v313, v215
+		v315 = mul float64 v309, v314
+		v316 = sub float64 v315, v179
+		v317 = mul float64 omega, v316
+		v318 = add float64 v179, v317
+		store dst[7, y, x], v318
+		v319 = mul float64 v19, v201
+		v320 = mul float64 v20, v202
+		v321 = add float64 v319, v320
+		v322 = mul float64 v321, 3.0
+		v323 = mul float64 "W[8]", v196
+		v324 = add float64 v322, 1.0
+		v325 = mul float64 v322, 0.5
+		v326 = mul float64 v325, v322
+		v327 = add float64 v324, v326
+		v328 = sub float64 v327, v215
+		v329 = mul float64 v323, v328
+		v330 = sub float64 v329, v195
+		v331 = mul float64 omega, v330
+		v332 = add float64 v195, v331
+		store dst[8, y, x], v332
 	}
 }
 `}
@@ -4051,80 +3993,80 @@ view ey rank 2
 param particles.Extent(0) int64
 param dt float64
 param rho.Extent(0) int64
-param float64(rho.Extent(0)) float64
 
 v1 = eq int64 rho.Extent(0), 0
 v2 = not bool v1
+v3 = convert float64 rho.Extent(0)
 for k from 0 below particles.Extent(0) {
-	v3 = load float64 particles[k]
-	v4 = convert int64 v3
-	v5 = load float64 particles[k]+8
-	v6 = convert int64 v5
-	v7 = add int64 v4, 1
+	v4 = load float64 particles[k]
+	v5 = convert int64 v4
+	v6 = load float64 particles[k]+8
+	v7 = convert int64 v6
+	v8 = add int64 v5, 1
 	require v2 fault=divide
-	v8 = rem int64 v7, rho.Extent(0)
-	v9 = add int64 v6, 1
-	v10 = rem int64 v9, rho.Extent(0)
-	v11 = load float64 particles[k]
-	v12 = convert float64 v4
-	v13 = sub float64 v11, v12
-	v14 = load float64 particles[k]+8
-	v15 = convert float64 v6
-	v16 = sub float64 v14, v15
-	v17 = sub float64 1.0, v13
-	v18 = sub float64 1.0, v16
-	v19 = mul float64 v17, v18
-	v20 = mul float64 v17, v16
-	v21 = mul float64 v13, v18
-	v22 = mul float64 v13, v16
-	addto rho[v4, v6], v19
-	addto rho[v4, v10], v20
-	addto rho[v8, v6], v21
-	addto rho[v8, v10], v22
-	v23 = load float64 ex[v4, v6]
-	v24 = mul float64 v19, v23
-	v25 = load float64 ex[v4, v10]
-	v26 = mul float64 v20, v25
-	v27 = add float64 v24, v26
-	v28 = load float64 ex[v8, v6]
-	v29 = mul float64 v21, v28
-	v30 = add float64 v27, v29
-	v31 = load float64 ex[v8, v10]
-	v32 = mul float64 v22, v31
-	v33 = add float64 v30, v32
-	v34 = mul float64 dt, v33
-	addto particles[k]+16, v34
-	v35 = load float64 ey[v4, v6]
-	v36 = mul float64 v19, v35
-	v37 = load float64 ey[v4, v10]
-	v38 = mul float64 v20, v37
-	v39 = add float64 v36, v38
-	v40 = load float64 ey[v8, v6]
-	v41 = mul float64 v21, v40
-	v42 = add float64 v39, v41
-	v43 = load float64 ey[v8, v10]
-	v44 = mul float64 v22, v43
-	v45 = add float64 v42, v44
-	v46 = mul float64 dt, v45
-	addto particles[k]+24, v46
-	v47 = load float64 particles[k]
-	v48 = load float64 particles[k]+16
-	v49 = mul float64 dt, v48
-	v50 = add float64 v47, v49
-	v51 = load float64 particles[k]+8
-	v52 = load float64 particles[k]+24
-	v53 = mul float64 dt, v52
-	v54 = add float64 v51, v53
-	v55 = div float64 v50, float64(rho.Extent(0))
-	v56 = floor float64 v55
-	v57 = mul float64 float64(rho.Extent(0)), v56
-	v58 = sub float64 v50, v57
-	v59 = div float64 v54, float64(rho.Extent(0))
-	v60 = floor float64 v59
-	v61 = mul float64 float64(rho.Extent(0)), v60
-	v62 = sub float64 v54, v61
-	store particles[k], v58
-	store particles[k]+8, v62
+	v9 = rem int64 v8, rho.Extent(0)
+	v10 = add int64 v7, 1
+	v11 = rem int64 v10, rho.Extent(0)
+	v12 = load float64 particles[k]
+	v13 = convert float64 v5
+	v14 = sub float64 v12, v13
+	v15 = load float64 particles[k]+8
+	v16 = convert float64 v7
+	v17 = sub float64 v15, v16
+	v18 = sub float64 1.0, v14
+	v19 = sub float64 1.0, v17
+	v20 = mul float64 v18, v19
+	v21 = mul float64 v18, v17
+	v22 = mul float64 v14, v19
+	v23 = mul float64 v14, v17
+	addto rho[v5, v7], v20
+	addto rho[v5, v11], v21
+	addto rho[v9, v7], v22
+	addto rho[v9, v11], v23
+	v24 = load float64 ex[v5, v7]
+	v25 = mul float64 v20, v24
+	v26 = load float64 ex[v5, v11]
+	v27 = mul float64 v21, v26
+	v28 = add float64 v25, v27
+	v29 = load float64 ex[v9, v7]
+	v30 = mul float64 v22, v29
+	v31 = add float64 v28, v30
+	v32 = load float64 ex[v9, v11]
+	v33 = mul float64 v23, v32
+	v34 = add float64 v31, v33
+	v35 = mul float64 dt, v34
+	addto particles[k]+16, v35
+	v36 = load float64 ey[v5, v7]
+	v37 = mul float64 v20, v36
+	v38 = load float64 ey[v5, v11]
+	v39 = mul float64 v21, v38
+	v40 = add float64 v37, v39
+	v41 = load float64 ey[v9, v7]
+	v42 = mul float64 v22, v41
+	v43 = add float64 v40, v42
+	v44 = load float64 ey[v9, v11]
+	v45 = mul float64 v23, v44
+	v46 = add float64 v43, v45
+	v47 = mul float64 dt, v46
+	addto particles[k]+24, v47
+	v48 = load float64 particles[k]
+	v49 = load float64 particles[k]+16
+	v50 = mul float64 dt, v49
+	v51 = add float64 v48, v50
+	v52 = load float64 particles[k]+8
+	v53 = load float64 particles[k]+24
+	v54 = mul float64 dt, v53
+	v55 = add float64 v52, v54
+	v56 = div float64 v51, v3
+	v57 = floor float64 v56
+	v58 = mul float64 v3, v57
+	v59 = sub float64 v51, v58
+	v60 = div float64 v55, v3
+	v61 = floor float64 v60
+	v62 = mul float64 v3, v61
+	v63 = sub float64 v55, v62
+	store particles[k], v59
+	store particles[k]+8, v63
 }
 `}
 
