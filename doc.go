@@ -33,6 +33,11 @@
 // [ParallelFor] and [ParallelReduce]; elsewhere they run in index order on the
 // caller's goroutine. Elements are as safe to share as those of a slice.
 //
+// # Compiled loops
+//
+// A function with loops over At and Set can be marked //strided:compile, which gives it a
+// twin that runs as vector code on every core. See package [github.com/strided/strided/loop].
+//
 // # Arithmetic
 //
 // Sums have the error of pairwise summation along every axis. For equal extents

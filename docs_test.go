@@ -30,9 +30,11 @@ func TestSnippetsInTheDocsCompile(t *testing.T) {
 	}
 	for _, page := range append(model.Must(filepath.Glob("docs/*.md")), "README.md") {
 		for _, match := range regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindAllStringSubmatch(string(model.Must(os.ReadFile(page))), -1) {
-			if strings.HasPrefix(match[1], "package main") {
+			switch {
+			case strings.Contains(match[1], "//strided:compile"): // the generator's tests run those
+			case strings.HasPrefix(match[1], "package main"):
 				programs = append(programs, match[1])
-			} else {
+			default:
 				bodies += "func _() {\n" + match[1] + "}\n"
 			}
 		}
