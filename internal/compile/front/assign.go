@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"go/types"
 
 	"github.com/strided/strided/internal/compile/ir"
 )
@@ -32,11 +31,7 @@ func (t *translator) assignment(s *ast.AssignStmt) {
 		t.update(s.Lhs[0], s.Tok-token.ADD_ASSIGN+token.ADD, t.place(s.Lhs[0]), t.scalar(s.Rhs[0]))
 		return
 	}
-	targets := t.targets(s.Lhs)
-	if len(targets) == 1 && t.logicalReduction(targets[0], s.Lhs[0], s.Rhs[0]) {
-		return
-	}
-	t.assign(s.Lhs, targets, t.values(s.Rhs))
+	t.assign(s.Lhs, t.targets(s.Lhs), t.values(s.Rhs))
 }
 
 // targets returns the places that an assignment stores to: nil for a blank, and for a variable that it declares.
@@ -79,40 +74,4 @@ func (t *translator) update(left ast.Expr, op token.Token, target place, x *ir.I
 		return
 	}
 	target.put(t, scalar{t.operate(op, t.instr(target.get(t), t.typeOf(left)), x)})
-}
-
-// logicalReduction translates ok = ok && c, or the same with ||, if ok is declared outside the nest.
-// A turn does not know what the others made of ok, so c is evaluated in every turn.
-func (t *translator) logicalReduction(target place, left, right ast.Expr) bool {
-	flag, isOuter := target.(*outer)
-	chain, isBinary := ast.Unparen(right).(*ast.BinaryExpr)
-	if !isOuter || !isBinary || chain.Op != token.LAND && chain.Op != token.LOR {
-		return false
-	}
-	operands := chained(chain, chain.Op)
-	if types.ExprString(operands[0]) != types.ExprString(ast.Unparen(left)) {
-		return false
-	}
-	op := arithmetic[chain.Op]
-	var rest *ir.Instr
-	changes, mayPanic := t.effects(func() { rest = t.shortCircuit(op, operands[1:], t.condition) })
-	flag.put(t, scalar{t.b.Do(op, t.instr(flag.get(t), flag.of), rest)})
-	err := t.errorf("whether the rest of this line is evaluated depends on what earlier turns made of %[1]s; "+
-		"write if !c { %[1]s = false } for %[1]s = %[1]s && c, and if c { %[1]s = true } for ||", flag.code.name)
-	if changes {
-		panic(err)
-	}
-	if mayPanic {
-		t.unlessRepeatable = err
-	}
-	return true
-}
-
-// chained returns the operands of a op b op c.
-func chained(e ast.Expr, op token.Token) []ast.Expr {
-	e = ast.Unparen(e)
-	if binary, ok := e.(*ast.BinaryExpr); ok && binary.Op == op {
-		return append(chained(binary.X, op), chained(binary.Y, op)...)
-	}
-	return []ast.Expr{e}
 }

@@ -50,12 +50,6 @@ func (t *translator) mayPanic(do func()) bool {
 	})
 }
 
-// effects calls do, and reports what [translator.changes] and [translator.mayPanic] do.
-func (t *translator) effects(do func()) (changes, mayPanic bool) {
-	changes = t.changes(func() { mayPanic = t.mayPanic(do) })
-	return changes, mayPanic
-}
-
 func sameElement(a, b *ir.Instr) bool {
 	return a.Op.Accesses() && b.Op.Accesses() && a.N == b.N && slices.Equal(a.Indices(), b.Indices())
 }

@@ -29,9 +29,6 @@ func (t *translator) finish() *Nest {
 		return nil
 	}
 	p.Body = tidy(p.Body, used, map[string]bool{})
-	if t.unlessRepeatable != nil {
-		t.ensureRepeatable(p)
-	}
 	return t.describe(p)
 }
 
@@ -114,20 +111,6 @@ func isCheap(body []*ir.Instr) bool {
 	return len(body) <= most && !slices.ContainsFunc(body, func(in *ir.Instr) bool {
 		return !in.Op.Pure() || in.Op.Approximate() || in.Op == ir.Div || in.Op == ir.Rem || in.Op == ir.Sqrt
 	})
-}
-
-// ensureRepeatable sees to it that running a part of a program does not change what all of it then does.
-func (t *translator) ensureRepeatable(p *ir.Program) {
-	for in := range ir.All(p.Body) {
-		if in.Op != ir.Load && in.Op != ir.AddTo {
-			continue
-		}
-		read := t.operands[in.N]
-		if t.knows(isStored, read.source.code.key) {
-			panic(t.unlessRepeatable)
-		}
-		read.watched = true
-	}
 }
 
 // settleParams makes a parameter of each invariant float formula, drops what is then unused, and returns the parameters' terms.

@@ -131,11 +131,17 @@ func (t *translator) noReduction(o *outer, at site, assigned bool) {
 		t.learn(isTable, array.code.key)
 		return
 	}
-	if assigned {
+	const inOrder = "if the order of the turns matters, leave the loop in a function without the mark"
+	switch name := o.code.name; {
+	case assigned:
 		panic(t.errorAt(at, "%[1]s is declared outside the loop, so the loop may only reduce into it, in one way throughout: "+
 			"+=, -=, ++, --, |=, &=, ^=, setting a flag, min or max (write %[1]s = max(%[1]s, x) for if x > %[1]s { %[1]s = x }); "+
-			"if it is a temporary, declare it inside the loop", o.code.name))
+			"if it is a temporary, declare it inside the loop; "+inOrder, name))
+	case scalarType(o.of) == ir.Bool:
+		panic(t.errorAt(at, "the loop reads the flag %[1]s while it sets it, so each turn would wait for the one before; "+
+			"write if !c { %[1]s = false } for %[1]s = %[1]s && c, and if c { %[1]s = true } for ||, and read it after the loop", name))
+	default:
+		panic(t.errorAt(at, "the loop reads %[1]s while it reduces into it, so each turn would wait for the one before; "+
+			"read it after the loop, or if it is a temporary, declare it inside the loop; "+inOrder, name))
 	}
-	panic(t.errorAt(at, "the loop reads %[1]s while it reduces into it, so each turn would wait for the one before; "+
-		"read it after the loop, or if it is a temporary, declare it inside the loop", o.code.name))
 }

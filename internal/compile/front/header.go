@@ -161,7 +161,8 @@ func (t *translator) findBound(h *header, condition ast.Expr, index *types.Var) 
 // those before the bound once more, for the index past the end, so they must do nothing else.
 func (h *header) goesOn(t *translator) *ir.Instr {
 	return t.shortCircuit(ir.And, h.while, func(e ast.Expr) (holds *ir.Instr) {
-		changes, mayPanic := t.effects(func() { holds = t.condition(e) })
+		mayPanic := false
+		changes := t.changes(func() { mayPanic = t.mayPanic(func() { holds = t.condition(e) }) })
 		if e.Pos() < h.bound.Pos() && (changes || mayPanic) {
 			t.refuseAt(e, "this condition comes before the bound, so it would be evaluated for an index past the end; put the bound first")
 		}

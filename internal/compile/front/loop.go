@@ -21,8 +21,6 @@ type nesting struct {
 	stores    int                        // to operands, so far
 	fallible  []*ir.Instr                // all that may panic, so far
 	tested    map[[2]*ir.Instr]*ir.Instr // the latest Check or Require with these arguments
-	// unlessRepeatable is the error if the plain loop cannot take over from a program that has panicked.
-	unlessRepeatable *Error
 }
 
 func newNesting() nesting {

@@ -30,6 +30,15 @@ func (t *translator) binary(e *ast.BinaryExpr) *ir.Instr {
 	return t.operate(e.Op, x, y)
 }
 
+// chained returns the operands of a op b op c.
+func chained(e ast.Expr, op token.Token) []ast.Expr {
+	e = ast.Unparen(e)
+	if binary, ok := e.(*ast.BinaryExpr); ok && binary.Op == op {
+		return append(chained(binary.X, op), chained(binary.Y, op)...)
+	}
+	return []ast.Expr{e}
+}
+
 // shortCircuit joins conditions by And or Or, and evaluates each only where those before it have not decided.
 func (t *translator) shortCircuit(op ir.Op, conditions []ast.Expr, evaluate func(ast.Expr) *ir.Instr) *ir.Instr {
 	pending := len(t.frame.pending)

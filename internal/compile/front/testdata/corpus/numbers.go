@@ -122,7 +122,7 @@ func reductions(w *world) {
 		if x > 1.5 {
 			found, cleared = true, false
 		}
-		all = all && i < w.n && w.y.At(i) > -1.5
+		all = w.y.At(i) > -1.5 && all
 		some = x < -1.5 || some
 		t.add(x)
 		for q := range t.count {
@@ -134,16 +134,6 @@ func reductions(w *world) {
 		}
 	}
 	w.keep(sum, left, most, least, flags, parity, found, cleared, all, some, mask, t)
-}
-
-//nest:compiled
-func flagOverWhatWasJustWritten(w *world) {
-	ok := true
-	for i := range w.n {
-		*w.x.Ptr(i) *= 2
-		ok = ok && w.x.At(i) < 3
-	}
-	w.keep(ok)
 }
 
 var (
@@ -312,14 +302,4 @@ func manyReductionsInALoopOfTheirOwn(w *world) {
 		}
 	}
 	w.keep(sums)
-}
-
-//nest:plain
-func flagGuardsAReadOfAnAlias(w *world) {
-	ok, alias := true, w.x
-	for i := range w.n {
-		alias.Set(-1, i)
-		ok = ok && w.x.At(2*i) > 0
-	}
-	w.keep(ok)
 }

@@ -84,8 +84,7 @@ func captured(v *floats, n int) (s float64) {
 //nest:refused
 func guardedByAFlag(v *floats, n int) (ok bool) {
 	for i := range n {
-		ok = ok && v.At(i+1) > 0 // refused: depends on what earlier turns made of ok
-		v.Set(0, i)
+		ok = ok && v.At(i+1) > 0 // refused: write if !c { ok = false }
 	}
 	return ok
 }
@@ -94,7 +93,7 @@ func guardedByAFlag(v *floats, n int) (ok bool) {
 func effectGuardedByAFlag(v *floats, n int) (ok bool) {
 	for i := range n {
 		k := i
-		ok = ok || next(&k) > 0 // refused: depends on what earlier turns made of ok
+		ok = ok || next(&k) > 0 // refused: if c { ok = true }
 		v.Set(0, k)
 	}
 	return ok
