@@ -58,6 +58,13 @@ func TestIndicesAreWidenedAndChecked(t *testing.T) {
 	model.PanicsWith(t, func() { strided.At2(v, int64(1<<32), 0) }, "index 4294967296 ")
 }
 
+// The race detector checks that a *T leads to a whole T, and an empty view has none.
+func TestDataOfNoLargeElements(t *testing.T) {
+	data, ok := strided.New[[9]float64](strided.Right, 0).Data(strided.Right)
+	assert.True(t, ok)
+	assert.Empty(t, data)
+}
+
 func TestRow(t *testing.T) {
 	v := model.Counting[int](right.Padded(64), 2, 3, 4).Slice(all, all, strided.Trim(1, 1))
 	assert.Equal(t, []int{21, 22}, v.Row(1, 2))

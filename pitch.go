@@ -25,6 +25,9 @@ func (v *View[T]) Data(order Layout) ([]T, bool) {
 	if !v.d.Contiguous(mem.OrderOf(order.kind(), v.d.Rank)) {
 		return nil, false
 	}
+	if v.d.Len == 0 {
+		return nil, true
+	}
 	// Contiguous elements are an array of T, inside the allocation by invariant 1.
 	return unsafe.Slice((*T)(v.d.Origin), v.d.Len), true
 }
