@@ -15,6 +15,20 @@ func (c *Call) Spread(body func(part *Part)) {
 	(*engine.Call)(c).Spread(func(part *engine.Part) { body((*Part)(part)) })
 }
 
+// Snapshot returns a pointer to a copy of *p, or nil for nil. If the body that is spread
+// uses that in place of p, then *p may stay on the stack.
+//
+// Other goroutines may be writing fields that the body does not use, so the race detector is not told.
+//
+//go:norace
+func Snapshot[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	snapshot := *p
+	return &snapshot
+}
+
 // Range returns the part's first index in the program's outermost loop, and one past its last.
 func (p *Part) Range() (lo, hi int) { return (*engine.Part)(p).Range() }
 

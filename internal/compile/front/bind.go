@@ -18,6 +18,9 @@ type arguments struct {
 	guards      map[*term]guard  // for each of them, what is known to hold wherever it does
 	assumptions []assumption
 
+	pointers         []*types.Var // those of the function that lead to a little memory
+	comparesPointers bool
+
 	invariants  map[*ir.Instr]bool
 	computables map[*ir.Instr]bool
 	termsOf     map[*ir.Instr]*term

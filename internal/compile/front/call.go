@@ -18,7 +18,7 @@ type frame struct {
 	calledAt token.Pos
 
 	variables  map[*types.Var]place
-	typeArgs   map[*types.TypeParam]types.Type
+	typeArgs   TypeArgs
 	localTypes map[*types.Named]*types.Named
 	results    []place
 	exits      []*exit
@@ -26,8 +26,8 @@ type frame struct {
 	pending []reading
 }
 
-func newFrame(caller *frame) *frame {
-	return &frame{caller: caller, variables: map[*types.Var]place{}, localTypes: map[*types.Named]*types.Named{}}
+func newFrame(caller *frame, typeArgs TypeArgs) *frame {
+	return &frame{caller: caller, typeArgs: typeArgs, variables: map[*types.Var]place{}, localTypes: map[*types.Named]*types.Named{}}
 }
 
 // settle notes that all the pending reads but the first few have been made.
@@ -67,7 +67,7 @@ func (t *translator) implementation(f *function) func(f *function, e *ast.CallEx
 		return t.viewCall
 	case path == stridedPath:
 		t.refuse("%s does not compile inside a loop, where views have At, Set, Ptr, their numbered forms, Extent, Len and Rank; "+
-			"call it before the loop", name)
+			"use those, or call it before the loop", name)
 	case path == "math" || path == "math/bits":
 		return t.mathCall
 	case f.object.Pkg() == t.types:
@@ -90,8 +90,8 @@ func (t *translator) inline(f *function, e *ast.CallExpr, args []value) value {
 	}
 
 	context, caller := t.context, t.frame
-	t.context, t.frame = t.key(e), newFrame(caller)
-	t.frame.callee, t.frame.calledAt, t.frame.typeArgs = f, e.Pos(), f.typeArgs
+	t.context, t.frame = t.key(e), newFrame(caller, f.typeArgs)
+	t.frame.callee, t.frame.calledAt = f, e.Pos()
 	maps.Copy(t.frame.variables, f.variables)
 	t.declareAll(receiver, []value{f.receiver})
 	t.declareAll(signature.Params, t.packVariadic(signature.Params, e, args))

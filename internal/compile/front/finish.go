@@ -34,16 +34,22 @@ func (t *translator) finish() *Nest {
 
 func (t *translator) describe(p *ir.Program) *Nest {
 	nest := &Nest{Program: p, Bind: t.bind(t.settleParams(p)), Turns: t.restate(t.outermost)}
+	if !t.comparesPointers {
+		nest.Snapshots = t.pointers
+	}
 	for _, o := range t.operands {
 		p.Operands = append(p.Operands, o.Operand)
-		isStoredArray := o.Table && t.knows(isStored, o.source.code.key)
-		if isStoredArray && o.source.isLocal() && !slices.Contains(nest.Stored, o.source.variable) {
+		switch {
+		case o.Len == 0 || !t.knows(isStored, o.source.code.key):
+		case o.source.variable == nil: // any of the pointers may lead to this array
+			nest.Snapshots = nil
+		case o.source.isLocal() && !slices.Contains(nest.Stored, o.source.variable):
 			nest.Stored = append(nest.Stored, o.source.variable)
 		}
 	}
 	for _, r := range t.results {
 		target := t.newScript().code(r.target.code)
-		nest.Reductions = append(nest.Reductions, Reduction{Target: target, Variable: r.target.variable, Type: r.of})
+		nest.Reductions = append(nest.Reductions, Reduction{Target: target, Variable: r.target.variable})
 	}
 	if err := p.Verify(); err != nil {
 		panic(err)

@@ -22,6 +22,8 @@ type Nest struct {
 	Reductions []Reduction
 	// Stored lists the variables of the function that hold an array which the loop stores into.
 	Stored []*types.Var
+	// Snapshots lists the function's pointers for which the loop would do the same with pointers to copies, and those are small.
+	Snapshots []*types.Var
 	// Turns restates the outermost loop for a range of its turns.
 	Turns Turns
 }
@@ -30,7 +32,6 @@ type Nest struct {
 type Reduction struct {
 	Target   string     // Go code, such as "sum" or "total.Mass[2]"
 	Variable *types.Var // with which Target begins
-	Type     types.Type // of Target
 }
 
 // Turns is Go code that runs the turns of the outermost loop for which the index of the program's loop 0
@@ -97,9 +98,15 @@ func NewPackage(fset *token.FileSet, files []*ast.File, pkg *types.Package, info
 	return p
 }
 
+// TypeArgs has the types that stand for type parameters.
+type TypeArgs map[*types.TypeParam]types.Type
+
 // Translate translates a for statement in the body of a function, with its label if it has one. Its error is an [*Error].
-func (p *Package) Translate(function *ast.FuncDecl, loop ast.Stmt, names Names) (*Nest, error) {
-	j := &job{Package: p, function: function, loop: loop, names: names, terms: map[string]*term{}, facts: newFacts()}
+//
+// A generic function needs number types for the type parameters that the loop depends on.
+// The nest is then right for those, and its Go code compiles for any number types.
+func (p *Package) Translate(function *ast.FuncDecl, typeArgs TypeArgs, loop ast.Stmt, names Names) (*Nest, error) {
+	j := &job{Package: p, function: function, instance: typeArgs, loop: loop, names: names, terms: map[string]*term{}, facts: newFacts()}
 	j.takeSurvey()
 	return j.translate()
 }

@@ -12,7 +12,7 @@ type function struct {
 	literal   *ast.FuncLit
 	receiver  value
 	variables map[*types.Var]place
-	typeArgs  map[*types.TypeParam]types.Type
+	typeArgs  TypeArgs
 }
 
 func (f *function) name() string {
@@ -50,8 +50,8 @@ func (t *translator) functionNamed(e ast.Expr) *function {
 	return nil
 }
 
-func pair(params *types.TypeParamList, args []types.Type) map[*types.TypeParam]types.Type {
-	pairs := map[*types.TypeParam]types.Type{}
+func pair(params *types.TypeParamList, args []types.Type) TypeArgs {
+	pairs := TypeArgs{}
 	for i, arg := range args {
 		pairs[params.At(i)] = arg
 	}
@@ -109,7 +109,7 @@ func (t *translator) boundOnce(o *outer) *function {
 	}
 	switch first := ast.Unparen(t.survey.defined[o.variable]).(type) {
 	case *ast.FuncLit:
-		return &function{literal: first}
+		return &function{literal: first, typeArgs: t.instance}
 	case *ast.Ident:
 		return t.functionNamed(first)
 	case *ast.SelectorExpr:

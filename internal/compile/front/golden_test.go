@@ -23,7 +23,7 @@ func TestNestsAreAsRecorded(t *testing.T) {
 		fmt.Fprintf(&text, "== %s\n%s-- bind\n%s\n", function.Name, nest.Program, strings.Join(nest.Bind, "\n"))
 		fmt.Fprintf(&text, "-- turns\n%s\n", strings.Join(append(nest.Turns.Setup, nest.Turns.Header), "\n"))
 		for _, r := range nest.Reductions {
-			fmt.Fprintf(&text, "-- reduces into %s, a %s in %s\n", r.Target, r.Type, r.Variable.Name())
+			fmt.Fprintf(&text, "-- reduces into %s in %s\n", r.Target, r.Variable.Name())
 		}
 		for _, v := range nest.Stored {
 			fmt.Fprintf(&text, "-- stores into %s\n", v.Name())

@@ -79,7 +79,8 @@ func (t *translator) forHeader(s *ast.ForStmt) *header {
 	index, step, down := t.stepOf(s.Post)
 	init, _ := s.Init.(*ast.AssignStmt)
 	if index == nil || init == nil || init.Tok != token.DEFINE || !within(index.Pos(), init) || !scalarType(t.resolve(index.Type())).IsInt() {
-		t.refuse("this loop does not declare and step one integer index, so its turns cannot be counted beforehand; " + countedLoop)
+		t.refuse("this loop does not declare and step one integer index, so its turns cannot be counted beforehand; " + countedLoop +
+			"; to stop sooner use break, and to know when, count in a second variable")
 	}
 	for _, left := range init.Lhs {
 		if left.Pos() == index.Pos() {

@@ -69,5 +69,5 @@ func lastLoop(function *ast.FuncDecl) (loop ast.Stmt) {
 }
 
 func (s sample) translate(function *ast.FuncDecl, loop ast.Stmt) (*Nest, error) {
-	return s.front.Translate(function, loop, Names{Call: "call", Lo: "partLo", Hi: "partHi", Import: path.Base})
+	return s.front.Translate(function, nil, loop, Names{Call: "call", Lo: "partLo", Hi: "partHi", Import: path.Base})
 }

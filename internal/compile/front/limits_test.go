@@ -29,7 +29,7 @@ func translateSource(t *testing.T, source string) (*Nest, error) {
 	config := types.Config{Sizes: sizes, Error: func(error) {}}
 	pkg, _ := config.Check("p", fset, []*ast.File{file}, info)
 	function := file.Decls[0].(*ast.FuncDecl)
-	return NewPackage(fset, []*ast.File{file}, pkg, info).Translate(function, lastLoop(function), Names{"call", "lo", "hi", path.Base})
+	return NewPackage(fset, []*ast.File{file}, pkg, info).Translate(function, nil, lastLoop(function), Names{"call", "lo", "hi", path.Base})
 }
 
 // chain returns a loop that calls f0, which has the body for 1, and so on to the function with the given number.

@@ -144,6 +144,7 @@ func (t *translator) comparand(x *outer, y value) *term {
 		return t.intern(term{format: string(y)})
 	case *outer:
 		if types.AssignableTo(x.of, y.of) {
+			t.comparesPointers = t.comparesPointers || leadsToData(x.of)
 			return y.content(t)
 		}
 	}

@@ -3,6 +3,7 @@ package front
 import (
 	"go/types"
 	"math"
+	"slices"
 
 	"github.com/strided/strided/internal/compile/ir"
 )
@@ -26,8 +27,15 @@ func (t *translator) outerVariable(v *types.Var) *outer {
 	} else {
 		t.checkVisible(v)
 	}
-	return &outer{typed: typed{t.resolve(v.Type())}, code: t.intern(term{format: code}), variable: v}
+	o := &outer{typed: typed{t.resolve(v.Type())}, code: t.intern(term{format: code}), variable: v}
+	if o.isLocal() && leadsToData(o.of) && sizes.Sizeof(elemOf(o.of)) <= maxCopiedBytes && !slices.Contains(t.pointers, v) {
+		t.pointers = append(t.pointers, v)
+	}
+	return o
 }
+
+// leadsToData reports whether typ is a pointer to anything but a view.
+func leadsToData(typ types.Type) bool { return is[*types.Pointer](typ) && !isView(elemOf(typ)) }
 
 // checkVisible refuses an object whose name means something else at the loop.
 func (t *translator) checkVisible(object types.Object) {
@@ -152,7 +160,7 @@ func (o *outer) get(t *translator) value {
 func (o *outer) param(t *translator) *ir.Instr {
 	basic := o.of.Underlying().(*types.Basic)
 	read := term{format: "%s", basic: types.Typ[basic.Kind()]}
-	if types.Unalias(o.of) != basic {
+	if types.Unalias(o.of) != basic || len(t.instance) > 0 {
 		read.format = "$" + read.basic.Name() + "(%s)"
 	}
 	return t.param(t.intern(read, o.content(t)))

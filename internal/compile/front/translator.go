@@ -16,7 +16,7 @@ const (
 	vectorTurns     = 8     // a loop with this many turns is worth keeping for its own vectors
 	maxScalars      = 128   // in an array that falls apart
 	maxCallDepth    = 40
-	maxCopiedBytes  = 2048 // of a table that is copied at each call, so that it may stay on the stack
+	maxCopiedBytes  = 2048 // of what a call copies, so that it may stay on the stack
 	// nodesPerInstruction converts syntax that was visited to instructions, so that the limits
 	// also hold for code that folds to constants.
 	nodesPerInstruction = 32
@@ -30,6 +30,7 @@ const (
 type job struct {
 	*Package
 	function *ast.FuncDecl
+	instance TypeArgs // of the function
 	loop     ast.Stmt
 	names    Names
 	survey   survey
@@ -56,7 +57,7 @@ type translator struct {
 
 func (j *job) translate() (*Nest, error) {
 	for {
-		t := &translator{job: j, frame: newFrame(nil), nesting: newNesting(), locals: newLocals(), arguments: newArguments()}
+		t := &translator{job: j, frame: newFrame(nil, j.instance), nesting: newNesting(), locals: newLocals(), arguments: newArguments()}
 		nest, err := t.pass()
 		if len(t.learnt) == 0 {
 			return nest, err

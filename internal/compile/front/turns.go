@@ -14,9 +14,10 @@ func (t *translator) restate(h *header) Turns {
 		return fmt.Sprintf("for %[1]s := %[2]s; %[1]s < %[3]s; %[1]s++ {", index, t.names.Lo, t.names.Hi)
 	}
 	_, isRange := h.loop.(*ast.RangeStmt)
-	if !isRange && h.step == nil && types.Identical(h.indexType, types.Typ[types.Int]) {
+	if !isRange && h.step == nil && types.Identical(t.info.TypeOf(h.index), types.Typ[types.Int]) {
 		return Turns{Header: count(h.name)}
 	}
+	t.namesMade = 0 // Bind has a scope of its own
 	setup := t.newScript()
 	keep := func(x *term) string {
 		name := t.newName()
@@ -36,7 +37,7 @@ func (t *translator) restate(h *header) Turns {
 		if h.step != nil {
 			index = fmt.Sprintf("%s + %s*%s(%s)", integer(h.first), integer(h.step), t.predeclared("int64"), turn)
 		}
-		header += fmt.Sprintf("\n%[1]s := %[2]s(%[3]s)\n_ = %[1]s", h.name, t.typeCode(h.indexType), index)
+		header += fmt.Sprintf("\n%[1]s := %[2]s(%[3]s)\n_ = %[1]s", h.name, t.typeCode(types.Unalias(t.info.TypeOf(h.index))), index)
 	}
 	if h.item != nil {
 		if h.itemsCode == nil {
@@ -49,7 +50,7 @@ func (t *translator) restate(h *header) Turns {
 
 // typeCode returns the name of an integer type in the generated file.
 func (t *translator) typeCode(typ types.Type) string {
-	named, ok := typ.(*types.Named)
+	named, ok := typ.(interface{ Obj() *types.TypeName })
 	switch {
 	case !ok:
 		return t.predeclared(typ.(*types.Basic).Name())

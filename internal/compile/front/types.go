@@ -129,7 +129,7 @@ func (t *translator) resolve(typ types.Type) types.Type {
 		arg := t.frame.typeArgs[typ]
 		if arg == nil {
 			t.refuse("the loop depends on the type parameter %s, and machine code needs to know its types; "+
-				"mark a function for each type that you use, and let their loops call a generic helper", typ)
+				"constrain it to integers or floats, without methods, as in [T float32 | float64]", typ)
 		}
 		return arg
 	case *types.Pointer:

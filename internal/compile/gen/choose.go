@@ -25,9 +25,16 @@ type plan struct {
 
 // nest is a loop that is compiled.
 type nest struct {
-	*front.Nest
-	loop    ast.Stmt
-	labeled *ast.LabeledStmt // the same with its label, or nil
+	*front.Nest // that of the first variant, which differs from the others only in its Program and its Bind
+	variants    []variant
+	loop        ast.Stmt
+	labeled     *ast.LabeledStmt // the same with its label, or nil
+}
+
+// newNest returns a nest that is yet to be translated. around has the nodes that hold the loop, the outermost first.
+func newNest(loop ast.Node, around []ast.Node) *nest {
+	labeled, _ := around[len(around)-1].(*ast.LabeledStmt)
+	return &nest{loop: loop.(ast.Stmt), labeled: labeled}
 }
 
 // keptLoop is a loop over views that stays Go, around others that are compiled.
@@ -57,8 +64,7 @@ func (c *chooser) choose(f *marked) *plan {
 		if !c.isViewLoop(node) {
 			return true
 		}
-		labeled, _ := around[len(around)-1].(*ast.LabeledStmt)
-		return c.loop(pl, &nest{loop: node.(ast.Stmt), labeled: labeled})
+		return c.loop(pl, newNest(node, around))
 	})
 	if len(c.problems) == known && len(pl.nests) == 0 && len(pl.calls) == 0 && c.of(f.decl.Body)&runsFast == 0 {
 		c.errorf(f.decl.Name.Pos(), "%s has no loop over the elements of a view, and calls no marked function; "+
@@ -70,14 +76,16 @@ func (c *chooser) choose(f *marked) *plan {
 // loop makes a loop a nest, keeps it, or refuses it. It reports whether it was kept.
 func (c *chooser) loop(pl *plan, n *nest) (kept bool) {
 	use := c.indexing(n.loop)
-	var err error
-	n.Nest, err = c.front.Translate(pl.decl, n.statement(), c.names)
+	err := c.translate(pl.decl, n)
 	if refusal, refused := errors.AsType[*front.Error](err); refused {
 		if use.worthKeeping() {
 			return pl.keep(n.loop, fmt.Sprintf("%s:%d does not compile", filepath.Base(refusal.Pos.Filename), refusal.Pos.Line))
 		}
 		reason := "cannot compile the loop at " + c.where(n.loop.Pos()) + ": " + strings.TrimPrefix(refusal.Error(), refusal.Pos.String()+": ")
-		c.problems = append(c.problems, problem{refusal.Pos, reason + c.whyNotGo(use)})
+		if c.innerLoopsCompile(pl, n.loop) {
+			reason += c.whyNotGo(use)
+		}
+		c.problems = append(c.problems, problem{refusal.Pos, reason})
 		return false
 	}
 
@@ -107,10 +115,8 @@ func (c *chooser) innerLoopsCompile(pl *plan, loop ast.Stmt) bool {
 		if !c.isViewLoop(node) {
 			return true
 		}
-		labeled, _ := around[len(around)-1].(*ast.LabeledStmt)
-		inner := &nest{loop: node.(ast.Stmt), labeled: labeled}
-		_, err := c.front.Translate(pl.decl, inner.statement(), c.names)
-		compile = compile && (err == nil || c.indexing(inner.loop).worthKeeping())
+		inner := newNest(node, around)
+		compile = compile && (c.translate(pl.decl, inner) == nil || c.indexing(inner.loop).worthKeeping())
 		return false
 	})
 	return compile
@@ -129,6 +135,7 @@ func (n *nest) statement() ast.Stmt {
 	return n.loop
 }
 
+// whyNotGo returns the lines that tell why a refused loop does not stay Go, if it has inner loops that store.
 func (c *chooser) whyNotGo(use indexing) string {
 	if !use.indexedStore.IsValid() {
 		return ""
@@ -148,7 +155,7 @@ func (c *chooser) reference(pl *plan, name *ast.Ident, parent ast.Node) {
 			pl.selections = append(pl.selections, c.info.Selections[selector])
 			found, _, _ = types.LookupFieldOrMethod(c.info.TypeOf(selector.X), true, c.types, name.Name+suffix)
 		}
-		if found != c.fast[object] {
+		if origin(found) != c.fast[object] {
 			c.errorf(name.Pos(), "something else named %s%s hides the compiled form of %[1]s here; rename that", name.Name, suffix)
 		}
 	case c.uses[object]&loops != 0 && (c.funcs[object] != nil || isTopLevel(object)):

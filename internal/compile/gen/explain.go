@@ -38,6 +38,9 @@ func (p *pkg) quoteAccess(program *ir.Program, access *ir.Instr) string {
 	pos := token.Pos(access.Pos)
 	path, _ := astutil.PathEnclosingInterval(p.fileOf(pos).syntax, pos, pos+1)
 	for _, node := range path {
+		if star, ok := node.(*ast.StarExpr); ok {
+			node = ast.Unparen(star.X)
+		}
 		switch node := node.(type) {
 		case *ast.IndexExpr:
 			if program.Operands[access.N].Table {

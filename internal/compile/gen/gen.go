@@ -2,8 +2,9 @@
 // //strided:compile, a Fast copy in which the loops over views are calls of package loop.
 //
 // It reads the folder and finds the marks (folder.go, marks.go), checks types (check.go),
-// chooses the nests (choose.go, from what views.go and indices.go find), notes what they
-// rest on (basis.go, pins.go), and writes the file (write*.go, output.go).
+// chooses the nests (choose.go, from what views.go and indices.go find), translates them for each
+// choice of type arguments (generic.go), notes what they rest on (basis.go, pins.go),
+// and writes the file (write*.go, output.go).
 package gen
 
 import (

@@ -58,13 +58,10 @@ func (p *pkg) findMarks(f *file) {
 
 // unfit says why a function cannot have a Fast form, or returns "".
 func unfit(f *file, fn *ast.FuncDecl) string {
-	_, genericReceiver := receiver(fn)
 	restriction := f.restriction()
 	switch {
 	case restriction != "":
 		return f.name + " " + restriction + "; move the function to a file that is in every build"
-	case fn.Type.TypeParams != nil || genericReceiver:
-		return "it is generic; mark a function that has concrete types"
 	case fn.Body == nil:
 		return "it has no body; remove the mark"
 	case fn.Name.Name == "_" || fn.Name.Name == "init" && fn.Recv == nil:
@@ -73,26 +70,15 @@ func unfit(f *file, fn *ast.FuncDecl) string {
 	return ""
 }
 
-// receiver returns the name of the type that a method belongs to, or "" for a function.
-func receiver(fn *ast.FuncDecl) (name string, generic bool) {
-	if fn.Recv == nil || len(fn.Recv.List) == 0 {
-		return "", false
-	}
-	for node := range ast.Preorder(fn.Recv.List[0].Type) {
-		switch node := node.(type) {
-		case *ast.IndexExpr, *ast.IndexListExpr:
-			generic = true
-		case *ast.Ident:
-			return node.Name, generic
-		}
-	}
-	return "", false
-}
-
 // key returns the name of a function or a method, as package digest has it.
 func key(fn *ast.FuncDecl) string {
-	if typ, _ := receiver(fn); typ != "" {
-		return digest.Method(typ, fn.Name.Name)
+	if fn.Recv == nil || len(fn.Recv.List) == 0 {
+		return fn.Name.Name
+	}
+	for node := range ast.Preorder(fn.Recv.List[0].Type) {
+		if typ, ok := node.(*ast.Ident); ok {
+			return digest.Method(typ.Name, fn.Name.Name)
+		}
 	}
 	return fn.Name.Name
 }

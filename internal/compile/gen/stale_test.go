@@ -22,6 +22,8 @@ func TestStaleCodePanics(t *testing.T) {
 	m.edit("units/units.go", "a    int8", "a [9]int8")
 	m.edit("defs.go", "offset = 5", "offset = 6")
 	m.edit("defs.go", "x - 7", "x - 8")
+	m.edit("units/units.go", "float32 | float64", "int | float64")
+	m.edit("main.go", "number = float32", "number = int")
 
 	// None of these bears on a nest.
 	m.edit("main.go", "\tvar m model\n", "\n\tvar m model // a comment\n")
@@ -43,6 +45,7 @@ foreignFast is stale: units.G
 layoutFast is stale: units.Cell
 literalFast is stale: offset
 genericFast is stale: point.shift
+constrainedFast is stale: a constraint
 <nil>
 <nil>
 `, out)

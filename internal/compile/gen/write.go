@@ -54,7 +54,7 @@ func (w *writer) function(pl *plan) {
 	for i, n := range pl.nests {
 		b.addNest(n.loop)
 		nw := &nestWriter{writer: w, nest: n, fn: fn, plain: plain.clone(), basis: b}
-		fast.replace(n.statement(), nw.statement(w.program(fn, n, i+1)))
+		fast.replace(n.statement(), nw.statement(i+1))
 	}
 	for _, s := range pl.selections {
 		b.addSelection(s.Recv(), s.Obj(), s.Index())
@@ -85,18 +85,6 @@ func (w *writer) plainCopy(m *marked) *copier {
 		return false
 	})
 	return c
-}
-
-// program declares the variable that holds a nest, and returns its name.
-func (w *writer) program(fn *ast.FuncDecl, n *nest, number int) string {
-	name := w.names.fresh(key(fn) + "Nest" + strconv.Itoa(number))
-	text := n.Program.String()
-	quoted := "`" + text + "`"
-	if !strconv.CanBackquote(strings.ReplaceAll(text, "\n", "")) {
-		quoted = strconv.Quote(text)
-	}
-	fmt.Fprintf(&w.data, "\nvar %s = %s.Nest{Where: %q, Program: %s}\n", name, w.loop, key(fn)+" at "+w.where(n.loop.Pos()), quoted)
-	return name
 }
 
 // source declares the variable that tells whether a function is stale, and returns its name.

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/strided/strided/internal/compile/front"
@@ -31,15 +32,13 @@ func (w *nestWriter) lines(statements []string) {
 	}
 }
 
-// statement returns the code. program is the variable that holds the nest.
-func (w *nestWriter) statement(program string) string {
+// statement returns the code. number counts the nests of the function from 1.
+func (w *nestWriter) statement(number int) string {
 	call := w.names.call
 	outside, inside := w.labels()
 	w.line("%s{", outside)
 	w.pinInferredTypes()
-	w.line("%s := %s.Bind(func(%[1]s *%[3]s.Call) {", call, program, w.loop)
-	w.lines(w.nest.Bind)
-	w.line("})")
+	w.begin(number)
 	w.line("switch %s.Run() {", call)
 	w.line("case %s.Compiled:", w.loop)
 	w.results()
@@ -53,6 +52,49 @@ func (w *nestWriter) statement(program string) string {
 	w.line("}")
 	w.line("%s.End()", call)
 	return w.out.String() + "}"
+}
+
+// begin declares the call, which in a generic function is of the variant for the type arguments.
+func (w *nestWriter) begin(number int) {
+	if first := w.nest.variants[0]; len(first.instance) == 0 {
+		w.bind(":=", first, number)
+		return
+	}
+	reflect := w.names.imported("reflect")
+	w.line("var %s *%s.Call", w.names.call, w.loop)
+	w.line("switch {")
+	for _, v := range w.nest.variants {
+		var tests []string
+		for _, arg := range v.instance {
+			tests = append(tests, fmt.Sprintf("%[1]s.TypeFor[%s]().Kind() == %[1]s.%[3]s", reflect, arg.param.Obj().Name(), arg.kind()))
+		}
+		w.line("case %s:", strings.Join(tests, " && "))
+		w.bind("=", v, number)
+	}
+	w.line("default:")
+	w.line("panic(%q)", "strided: "+key(w.fn)+suffix+" is stale: a constraint has changed since it was generated; run go generate")
+	w.line("}")
+}
+
+// bind declares the variable that holds a program, and starts a call of that.
+func (w *nestWriter) bind(assign string, v variant, number int) {
+	var kinds, typeArgs string
+	for _, arg := range v.instance {
+		kinds += arg.kind()
+		typeArgs += fmt.Sprintf(" with %s = %s", arg.param, arg.typ)
+	}
+	name := w.names.fresh(key(w.fn) + kinds + "Nest" + strconv.Itoa(number))
+	text := v.Program.String()
+	quoted := "`" + text + "`"
+	if !strconv.CanBackquote(strings.ReplaceAll(text, "\n", "")) {
+		quoted = strconv.Quote(text)
+	}
+	where := key(w.fn) + typeArgs + " at " + w.where(w.nest.loop.Pos())
+	fmt.Fprintf(&w.data, "\nvar %s = %s.Nest{Where: %q, Program: %s}\n", name, w.loop, where, quoted)
+
+	w.line("%s %s %s.Bind(func(%[1]s *%[4]s.Call) {", w.names.call, assign, name, w.loop)
+	w.lines(v.Bind)
+	w.line("})")
 }
 
 // labels returns the label for the whole statement, which a goto needs, and that for the
@@ -130,9 +172,15 @@ func (w *nestWriter) results() {
 }
 
 func (w *nestWriter) typeOf(r front.Reduction) string {
-	typ := w.names.typeAt(r.Type, w.nest.loop.Pos())
+	at := w.nest.loop.Pos()
+	target, err := types.Eval(w.fset, w.types, at, r.Target)
+	if err != nil {
+		w.errorf(at, "stridedgen has made code that is not Go, which is a bug: %v", err)
+		return ""
+	}
+	typ := w.names.typeAt(target.Type, at)
 	if typ == "" {
-		w.errorf(w.nest.loop.Pos(), "the type of %s cannot be named here; reduce into a variable of type %s", r.Target, r.Type.Underlying())
+		w.errorf(at, "the type of %s cannot be named here; reduce into a variable of type %s", r.Target, target.Type.Underlying())
 	}
 	return typ
 }

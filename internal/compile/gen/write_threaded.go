@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -10,16 +11,19 @@ import (
 )
 
 // threaded writes the loop for a range of its turns. Its closure moves what it captures to
-// the heap, so it captures copies, which are made in this branch alone.
+// the heap, with all that pointers lead to, so it captures copies, which are made in this branch alone.
 func (w *nestWriter) threaded(label string) {
 	body := loopBody(w.nest.loop)
-	var copies, literals, private []string
+	var copies, snapshots, literals, private []string
 	for _, v := range w.outerVariables(body) {
 		reduced := slices.ContainsFunc(w.nest.Reductions, func(r front.Reduction) bool { return r.Variable == v })
 		whole := slices.ContainsFunc(w.nest.Reductions, func(r front.Reduction) bool { return r.Target == v.Name() })
-		if literal := w.restatable(v); literal != nil {
+		switch literal := w.restatable(v); {
+		case literal != nil:
 			literals = append(literals, v.Name()+" := "+w.plain.of(literal))
-		} else if !whole && !w.isShared(v) {
+		case slices.Contains(w.nest.Snapshots, v):
+			snapshots = append(snapshots, fmt.Sprintf("%s := %s.Snapshot(%[1]s)", v.Name(), w.loop))
+		case !whole && !w.isShared(v):
 			copies = append(copies, v.Name())
 		}
 		if reduced && !whole {
@@ -30,6 +34,7 @@ func (w *nestWriter) threaded(label string) {
 	w.line("{")
 	w.lines(w.nest.Turns.Setup)
 	w.redeclare(copies)
+	w.lines(snapshots)
 	w.lines(literals)
 	w.line("%s.Spread(func(%s *%s.Part) {", n.call, n.part, w.loop)
 	w.line("%s, %s := %s.Range()", n.lo, n.hi, n.part)

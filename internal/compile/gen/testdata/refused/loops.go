@@ -160,3 +160,28 @@ func system(u *V) { // want: uses runtime.GOOS, which differs between systems
 		u.Set(float64(len(runtime.GOOS)), i)
 	}
 }
+
+//strided:compile
+func refusedInside(v *V) {
+	for i := range v.Extent(0) {
+		for j := range v.Extent(1) {
+			v.Set(real(complex(v.At(i, j), 1)), i, j) // want: ^[^\n]*real does not compile[^\n]*$
+		}
+	}
+}
+
+//strided:compile
+func runningSum(v *V) {
+	for i := 1; i < v.Extent(0); i++ { // want: v.Ptr\(i\) at .* writes an element that v.At
+		*v.Ptr(i) += v.At(i - 1)
+	}
+}
+
+//strided:compile
+func fromRows(v *V, rows [][]float64) {
+	for i, row := range rows {
+		for j, x := range row { // want: (?s)chosen by an index.*put the inner loops in a marked function
+			v.Set(x, i, j)
+		}
+	}
+}

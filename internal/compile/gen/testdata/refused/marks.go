@@ -50,14 +50,6 @@ func prose() {
 }
 
 //strided:compile
-func generic[T any](v *strided.View[T]) {} // want: cannot compile generic: it is generic
-
-type box[T any] struct{}
-
-//strided:compile
-func (b *box[T]) method() {} // want: it is generic
-
-//strided:compile
 func init() {} // want: nothing can call it
 
 //strided:compile

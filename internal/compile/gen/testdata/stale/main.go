@@ -11,7 +11,7 @@ import (
 type V = strided.View[float64]
 
 func main() {
-	for _, f := range []func(*V){bodyFast, inlinedFast, constantFast, enumeratedFast, elementFast, importedFast, foreignFast, layoutFast, literalFast, genericFast, untouchedFast, pinnedFast} {
+	for _, f := range []func(*V){bodyFast, inlinedFast, constantFast, enumeratedFast, elementFast, importedFast, foreignFast, layoutFast, literalFast, genericFast, widenedFast, untouchedFast, pinnedFast} {
 		func() {
 			defer func() { fmt.Println(recover()) }()
 			f(strided.New[float64](strided.Right, 2))
@@ -117,3 +117,15 @@ func pinned(u *V) {
 		u.Set(float64(units.Real(points.Ptr(i).Y))+1/units.Parts, i)
 	}
 }
+
+//strided:compile
+func constrained[T units.Number](u *strided.View[T]) {
+	for i := range u.Extent(0) {
+		u.Set(T(i)/2, i)
+	}
+}
+
+//strided:compile
+func widened(*V) { constrained(strided.New[number](strided.Right, 2)) }
+
+type number = float32

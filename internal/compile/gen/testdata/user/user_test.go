@@ -30,6 +30,9 @@ var pairs = map[string][2]function{
 	"methods":         {methods, methodsFast},
 	"degenerate":      {degenerate, degenerateFast},
 	"clashes":         {clashes, clashesFast},
+	"generic":         {generic, genericFast},
+	"onStack":         {onStack, onStackFast},
+	"throughPointers": {throughPointers, throughPointersFast},
 	"foreign":         {foreign, foreignFast},
 }
 
@@ -70,7 +73,7 @@ func TestInitialisation(t *testing.T) {
 
 func TestOnlyThreadedCallsAllocate(t *testing.T) {
 	u, v := square(1), square(2)
-	for _, name := range []string{"step", "reductions", "labels", "redBlack", "literal", "clashes"} {
+	for _, name := range []string{"step", "reductions", "labels", "redBlack", "literal", "clashes", "onStack"} {
 		for _, other := range []*V{v, u.Transpose()} {
 			threaded := false
 			stop := engine.Observe(func(r *engine.Report) { threaded = threaded || r.Way == engine.Threaded })

@@ -6,9 +6,10 @@ const (
 )
 
 type (
-	Real  = float64
-	Point struct{ X, Y float64 }
-	Cell  struct {
+	Real   = float64
+	Number interface{ float32 | float64 }
+	Point  struct{ X, Y float64 }
+	Cell   struct {
 		a    int8
 		Heat float64
 	}
