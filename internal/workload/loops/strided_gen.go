@@ -26,7 +26,8 @@ func (a *csr) timesFast(y, x *V64) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				a, y, x := a, y, x
+				y, x := y, x
+				a := loop.Snapshot(a)
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -1376,7 +1377,8 @@ func fdtdFast(g *Yee) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				g, n := g, n
+				n := n
+				g := loop.Snapshot(g)
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for v1 := lo; v1 < hi; v1++ {
@@ -1421,7 +1423,8 @@ func fdtdFast(g *Yee) {
 		case loop.Compiled:
 		case loop.Threaded:
 			{
-				g, n := g, n
+				n := n
+				g := loop.Snapshot(g)
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
 					for i := lo; i < hi; i++ {
