@@ -30,7 +30,7 @@ func assemble(p *ir.Program, avx512 bool) *asm.Program {
 		s.width = 64
 	}
 	guess := 3 * int(s.position) / 2 // machine instructions
-	s.places = make([]place, 1, guess)
+	s.places = make([]place, 1, 1+guess)
 	s.b = asm.NewBuilder(s.words, avx512, guess)
 	s.block(p.Body)
 	return s.b.Finish()
