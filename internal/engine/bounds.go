@@ -47,7 +47,7 @@ func findBounds(p *ir.Program) bounds {
 	for _, guard := range b.guards {
 		needed[guard.ID] = true
 	}
-	for _, in := range slices.Backward(slices.Collect(ir.All(p.Body))) {
+	for in := range ir.Backward(p.Body) {
 		if !needed[in.ID] {
 			continue
 		}

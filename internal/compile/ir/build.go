@@ -16,7 +16,7 @@ type Builder struct {
 	known  knownValues
 	instrs batch[Instr]
 	attrs  batch[Attr]
-	args   batch[*Instr]
+	lists  batch[*Instr] // of arguments, and bodies
 }
 
 // block is the Body of the program, of an If or of a For.
@@ -111,7 +111,7 @@ func (b *Builder) create(like *Instr, shared *Attr, args []*Instr) *Instr {
 	in.Pos = cmp.Or(like.Pos, int32(b.Pos))
 	in.ID = b.Values
 	b.Values++
-	in.Args = b.args.take(len(args))
+	in.Args = b.lists.take(len(args))
 	for i, arg := range args {
 		in.Args[i] = arg
 	}
@@ -129,8 +129,16 @@ func (b *Builder) create(like *Instr, shared *Attr, args []*Instr) *Instr {
 
 func (b *Builder) place(in *Instr, at *block) *Instr {
 	in.block = at
-	at.body = append(at.body, in)
+	b.extend(at, in)
 	return in
+}
+
+func (b *Builder) extend(at *block, in *Instr) {
+	if len(at.body) == cap(at.body) {
+		room := b.lists.take(max(2*len(at.body), 8))
+		at.body = room[:copy(room, at.body)]
+	}
+	at.body = append(at.body, in)
 }
 
 // home returns the block for a pure instruction: that which holds the outermost loop that cannot
@@ -162,7 +170,7 @@ func (b *Builder) nest(in *Instr, build func()) {
 	b.open = b.open[:len(b.open)-1]
 	inner.closed = true
 	in.Body = inner.body
-	outer.body = append(outer.body, in)
+	b.extend(outer, in)
 }
 
 // If adds an If whose body is what build adds. build is called whatever the condition.

@@ -15,7 +15,10 @@
 // is unspecified, and a Select chooses something else.
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Program is a nest or a kernel.
 type Program struct {
@@ -143,6 +146,20 @@ func All(body []*Instr) iter.Seq[*Instr] {
 func visit(body []*Instr, yield func(*Instr) bool) bool {
 	for _, in := range body {
 		if !yield(in) || in.Body != nil && !visit(in.Body, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Backward yields what [All] does, in the opposite order.
+func Backward(body []*Instr) iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) { visitBackward(body, yield) }
+}
+
+func visitBackward(body []*Instr, yield func(*Instr) bool) bool {
+	for _, in := range slices.Backward(body) {
+		if in.Body != nil && !visitBackward(in.Body, yield) || !yield(in) {
 			return false
 		}
 	}

@@ -20,9 +20,9 @@ const maxLanes = 64
 
 // choose returns the nest with its guesses and plans.
 func (n *Nest) choose(s *Shape) draft {
-	c := &chooser{nest: n, shape: s, notes: make(table[note], n.program.Values)}
+	c := &chooser{nest: n, shape: s}
 	for i, in := range n.guessed {
-		c.notes[in.ID].guess = s.Guesses[i]
+		c.notes.entry(in).guess = s.Guesses[i]
 	}
 	c.best(n.loops[s.Order[0]], n.loops[0].Body)
 	return draft{n.program, c.notes}
@@ -32,11 +32,11 @@ func (c *chooser) inBox(loop *ir.Instr) bool {
 	return slices.Contains(c.nest.loops[:len(c.shape.Order)], loop)
 }
 
-func (c *chooser) turns(loop *ir.Instr) float64 { return float64(c.notes[loop.ID].guess) }
+func (c *chooser) turns(loop *ir.Instr) float64 { return float64(c.notes.get(loop).guess) }
 
 // best plans a loop and the loops in it, and returns the cycles that a turn will take.
 func (c *chooser) best(loop *ir.Instr, body []*ir.Instr) float64 {
-	m := c.nest.motionsUnder(loop, body, c.notes)
+	m := c.nest.motionsUnder(loop, body, &c.notes)
 	cycles := c.scalarCost(body, m)
 	if holds(body, ir.Fold) {
 		cycles = max(cycles, latencyCost)
@@ -49,9 +49,11 @@ func (c *chooser) best(loop *ir.Instr, body []*ir.Instr) float64 {
 	vectors := math.Ceil(turns / float64(p.lanes))
 	if vectorCycles := (vectors*c.vectorCost(body, m, p, false) + loopCost) / turns; vectorCycles < cycles {
 		for in := range ir.All(body) {
-			c.notes[in.ID].plan = nil
+			if in.Op == ir.For {
+				c.notes.entry(in).plan = nil
+			}
 		}
-		c.notes[loop.ID].plan = p
+		c.notes.entry(loop).plan = p
 		return vectorCycles
 	}
 	return cycles

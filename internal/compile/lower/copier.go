@@ -27,7 +27,7 @@ type copier struct {
 }
 
 func (c *copier) start(n *Nest, from draft, visit func(old *ir.Instr)) {
-	c.Operands, c.Params = n.program.Operands, n.frameParams()
+	c.Operands, c.Params = n.program.Operands, n.params
 	c.from, c.visit = from, visit
 	c.made = make([]*ir.Instr, from.Values)
 }

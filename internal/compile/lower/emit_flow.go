@@ -131,6 +131,10 @@ func (e *emitter) leaveLoop() {
 func (e *emitter) check(in *ir.Instr) {
 	index, limit, numbers := in.Args[0], in.Args[1], e.spans[in.Args[0].ID]
 	lanes := e.lanesOf(index, limit)
+	if lanes == 1 && !e.lanes.mayBeIdle {
+		e.checkScalar(e.as(index, ir.Int64, 1), e.as(limit, ir.Int64, 1), in.N)
+		return
+	}
 	t := numbers.narrowest(ir.Int64, 1)
 	if lanes == 1 || numbers.least < 0 || t == ir.Int64 || e.lanesOf(limit) > 1 {
 		e.trap(e.Do(ir.Not, below(&e.Builder, e.as(index, ir.Int64, lanes), e.as(limit, ir.Int64, lanes))), in.N, index)
@@ -139,6 +143,12 @@ func (e *emitter) check(in *ir.Instr) {
 	// A limit that the type cannot hold is above every index.
 	reachable := e.Splat(e.Do(ir.Le, e.value(limit), e.Int(numbers.most)), lanes)
 	e.trap(e.Do(ir.And, reachable, e.Do(ir.Le, e.as(limit, t, lanes), e.as(index, t, lanes))), in.N, index)
+}
+
+func (e *emitter) checkScalar(index, limit *ir.Instr, site int) {
+	if !index.IsConst() || !limit.IsConst() || index.Bits >= limit.Bits {
+		e.Emit(ir.Instr{Op: ir.TrapIndex, Attr: &ir.Attr{N: site}}, index, limit)
+	}
 }
 
 // trap ends the kernel if a lane with effects is bad, and reports the index if there is one.

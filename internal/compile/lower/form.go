@@ -182,20 +182,3 @@ func linear(in *ir.Instr) bool {
 	}
 	return false
 }
-
-// table holds a value for each instruction of a program that may still grow.
-type table[T any] []T
-
-func (t table[T]) get(in *ir.Instr) (value T) {
-	if in.ID < len(t) {
-		value = t[in.ID]
-	}
-	return value
-}
-
-func (t *table[T]) set(in *ir.Instr, value T) {
-	if in.ID >= len(*t) {
-		*t = append(*t, make([]T, in.ID+1)...)
-	}
-	(*t)[in.ID] = value
-}

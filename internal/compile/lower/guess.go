@@ -140,8 +140,7 @@ func (n *Nest) prepareGuesses() {
 		again = markInputs(p.Body, n.steers)
 	}
 	onData, needed := make([]bool, p.Values), make([]bool, p.Values)
-	all := slices.Collect(ir.All(p.Body))
-	for _, in := range all {
+	for in := range ir.All(p.Body) {
 		indexed, fed := in.Op == ir.For, in.Op != ir.For && !in.Op.Pure()
 		for _, arg := range in.Args {
 			indexed = indexed || n.onIndex[arg.ID]
@@ -153,7 +152,7 @@ func (n *Nest) prepareGuesses() {
 			needed[in.Args[0].ID], needed[in.Args[1].ID] = true, true
 		}
 	}
-	for _, in := range slices.Backward(all) {
+	for in := range ir.Backward(p.Body) {
 		if !needed[in.ID] {
 			continue
 		}

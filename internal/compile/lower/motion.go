@@ -19,7 +19,7 @@ func (m motion) still() bool { return m == motion{} }
 // motions has the motion of each value under one loop.
 type motions struct {
 	nest    *Nest
-	guesses table[note] // nil if every guess may be taken to hold
+	guesses *table[note] // nil if every guess may be taken to hold
 	loop    *ir.Instr
 	of      []motion
 	// phases is the number of turns after which the remainders that steer the loop come round.
@@ -29,7 +29,7 @@ type motions struct {
 const maxPhases = 4
 
 // motionsUnder follows a body through the turns of a loop.
-func (n *Nest) motionsUnder(loop *ir.Instr, body []*ir.Instr, guesses table[note]) *motions {
+func (n *Nest) motionsUnder(loop *ir.Instr, body []*ir.Instr, guesses *table[note]) *motions {
 	m := &motions{nest: n, guesses: guesses, loop: loop, of: make([]motion, n.program.Values), phases: 1}
 	m.of[loop.ID].slope = 1
 	for in := range ir.All(body) {

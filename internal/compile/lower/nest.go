@@ -21,6 +21,7 @@ type Nest struct {
 	Cost int
 
 	program *ir.Program
+	params  []ir.Parameter // of a kernel
 	loops   []*ir.Instr
 	spans   spans
 	site    []int // by ID, the first site of an instruction
@@ -56,6 +57,7 @@ func Prepare(p *ir.Program) *Nest {
 		n.repeatable[i] = n.trapsRepeat(aliased)
 	}
 	n.layFrame()
+	n.params = n.frameParams()
 	n.findSlopes()
 	return n
 }

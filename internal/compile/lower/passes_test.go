@@ -92,7 +92,7 @@ func TestInteriorsAreStraight(t *testing.T) {
 			counts := census(loop.Body)
 			assert.Equal(t, 1, counts[ir.Read])
 			assert.Equal(t, 1, counts[ir.Write])
-			for _, op := range []ir.Op{ir.Gather, ir.Trap, ir.Select, ir.If, ir.Rem, ir.Div, ir.Max} {
+			for _, op := range []ir.Op{ir.Gather, ir.Trap, ir.TrapIndex, ir.Select, ir.If, ir.Rem, ir.Div, ir.Max} {
 				assert.Zero(t, counts[op], op)
 			}
 		})

@@ -64,18 +64,20 @@ func spansOf(p *ir.Program) spans {
 
 // of returns the span of a value in a program that may still grow.
 func (s *spans) of(in *ir.Instr) span {
-	known := (*table[span])(s)
-	if known.get(in) != (span{}) {
-		return known.get(in)
+	if in.ID >= len(*s) {
+		*s = append(*s, make(spans, in.ID+1)...)
 	}
-	known.set(in, whole)
+	if known := (*s)[in.ID]; known != (span{}) {
+		return known
+	}
+	(*s)[in.ID] = whole
 	if in.Type.IsInt() {
 		for _, arg := range in.Args {
 			s.of(arg)
 		}
 		s.deduce(in)
 	}
-	return known.get(in)
+	return (*s)[in.ID]
 }
 
 // ofForm returns the span of a form, were it computed without wrapping.
