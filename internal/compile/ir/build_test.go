@@ -3,6 +3,7 @@ package ir
 import (
 	"math"
 	"strings"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -156,4 +157,22 @@ func TestCopysign(t *testing.T) {
 			require.Equal(t, constant(math.Copysign(x, y)), b.Copysign(constant(x), constant(y)))
 		}
 	}
+}
+
+func TestBackwardReversesAll(t *testing.T) {
+	p, err := Parse(nestText)
+	require.NoError(t, err)
+	want := slices.Collect(All(p.Body))
+	slices.Reverse(want)
+	require.True(t, slices.Equal(want, slices.Collect(Backward(p.Body))))
+}
+
+func TestEmitDoesNotKeepTheAttributes(t *testing.T) {
+	var b Builder
+	attr := Attr{Bits: 1}
+	one := b.Emit(Instr{Op: Const, Type: Int64, Attr: &attr})
+	attr.Bits = 2
+	two := b.Emit(Instr{Op: Const, Type: Int64, Attr: &attr})
+	require.Equal(t, []int64{1, 2}, []int64{one.Int(), two.Int()})
+	require.Same(t, one, b.Int(1))
 }

@@ -60,8 +60,8 @@ func (s *scanner) take() string {
 	}
 	end := start
 	if start < len(line) && line[start] == '"' {
-		quoted, err := strconv.QuotedPrefix(line[start:])
-		if err != nil {
+		quoted := quotedPrefix(line[start:])
+		if quoted == "" {
 			s.fail("a name is badly quoted")
 			return word
 		}

@@ -186,10 +186,22 @@ func isPlain(name string) bool {
 	return name != "" && !isSerial && !isKind && !isLiteral(name)
 }
 
+// quotedPrefix returns the Go string in double quotes with which a line starts, or "".
+func quotedPrefix(line string) string {
+	if !strings.HasPrefix(line, `"`) {
+		return ""
+	}
+	end := 2 + strings.IndexByte(line[1:], '"')
+	if end > 1 && !strings.Contains(line[:end], `\`) {
+		return line[:end]
+	}
+	quoted, _ := strconv.QuotedPrefix(line)
+	return quoted
+}
+
 // nameOf returns the user's name that a label stands for.
 func nameOf(label string) string {
-	quoted, err := strconv.QuotedPrefix(label)
-	if err == nil {
+	if quoted := quotedPrefix(label); quoted != "" {
 		name, _ := strconv.Unquote(quoted)
 		return name
 	}

@@ -46,7 +46,7 @@ const (
 
 func newText(instructions, bias int) text {
 	return text{
-		section:  section{code: make([]byte, 0, 8*instructions), marks: make([]mark, 0, instructions/4)},
+		section:  section{code: make([]byte, 0, 8*instructions), marks: make([]mark, 0, instructions/8)},
 		sections: make([]section, 1, 4),
 		bias:     int32(bias),
 	}
@@ -60,7 +60,7 @@ func (t *text) comeBack() { t.switchTo(t.depth - 1) }
 func (t *text) switchTo(depth int) {
 	t.sections[t.depth] = t.section
 	if depth == len(t.sections) {
-		t.sections = append(t.sections, section{code: make([]byte, 0, 1024)})
+		t.sections = append(t.sections, section{code: make([]byte, 0, cap(t.code)/2), marks: make([]mark, 0, cap(t.marks)/2)})
 	}
 	t.depth, t.section = depth, t.sections[depth]
 }
