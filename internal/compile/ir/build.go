@@ -112,9 +112,7 @@ func (b *Builder) create(like *Instr, shared *Attr, args []*Instr) *Instr {
 	in.ID = b.Values
 	b.Values++
 	in.Args = b.lists.take(len(args))
-	for i, arg := range args {
-		in.Args[i] = arg
-	}
+	copy(in.Args, args)
 	switch {
 	case shared != nil:
 		in.Attr = shared

@@ -103,8 +103,8 @@ func (e *emitter) indexAs(in *ir.Instr, t ir.Type) *ir.Instr {
 
 // ramp returns 0, slope, 2·slope, ... in the present lanes.
 func (e *emitter) ramp(t ir.Type, slope int64) *ir.Instr {
-	iota := e.Emit(ir.Instr{Op: ir.Iota, Type: t, Lanes: e.lanes.count})
-	return e.Do(ir.Mul, iota, e.IntLike(iota, slope))
+	lanes := e.Emit(ir.Instr{Op: ir.Iota, Type: t, Lanes: e.lanes.count})
+	return e.Do(ir.Mul, lanes, e.IntLike(lanes, slope))
 }
 
 // translate takes a form of the draft apart: into its scalars in lane 0, its slope from lane to lane, and its vectors.

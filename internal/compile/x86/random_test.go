@@ -252,7 +252,7 @@ func (a *author) statement(nested int) {
 		x := a.operand(ir.Int64, lanes)
 		condition := a.Do(pick(a.r, ir.And, ir.And, ir.Or), a.Do(ir.Lt, a.Do(ir.And, x, a.IntLike(x, 127)), a.IntLike(x, 9)), a.condition(lanes))
 		a.Emit(ir.Instr{Op: ir.Trap, Lanes: lanes, Attr: &ir.Attr{N: a.r.IntN(9)}}, condition, a.Convert(ir.Int64, a.operand(ir.Int32, lanes)))
-	case n < 15 && a.chance(4):
+	case n < 15 && a.chance(3):
 		index := pick(a.r, a.small(), a.small(), a.Int(2), a.operand(ir.Int64, 1))
 		limit := pick(a.r, a.operand(ir.Int64, 1), a.Int(5), a.Int(1<<40))
 		a.Emit(ir.Instr{Op: ir.TrapIndex, Attr: &ir.Attr{N: a.r.IntN(9)}}, index, limit)
