@@ -62,7 +62,7 @@ func max(a, b float64) float64 { return a }`)
 	m.edit("defs.go", "[2]float64", "[2]float32")
 	m.edit("defs.go", "gain() float64", "gain() float32")
 	m.edit("units/units.go", "Parts = 2", "Parts = 2.0")
-	m.edit("units/units.go", "Real  = float64", "Real = float32")
+	m.edit("units/units.go", "Real   = float64", "Real = float32")
 	m.edit("units/units.go", "X, Y", "Y, X")
 
 	out, err := m.tryGo("build", "-gcflags=-e", ".")
