@@ -31,7 +31,13 @@ func SmallArray[A any](c *Call, array *A) {
 }
 
 // Scalar supplies the next parameter.
-func Scalar[T Value](c *Call, x T) { (*engine.Call)(c).Scalar(bitsOf(x), int(unsafe.Sizeof(x))) }
+func Scalar[T Value](c *Call, x T) {
+	if unsafe.Sizeof(x) == 8 { // which is the usual case, and inlines
+		(*engine.Call)(c).Word(*(*uint64)(unsafe.Pointer(&x)))
+	} else {
+		(*engine.Call)(c).Scalar(bitsOf(x), int(unsafe.Sizeof(x)))
+	}
+}
 
 // Watch names memory from which parameters were computed. If the nest may write
 // to it, the call is Plain.

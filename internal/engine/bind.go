@@ -91,18 +91,25 @@ func (c *Call) Copy(start unsafe.Pointer, bytes int) {
 	c.Array(mem.Start(o.copy), bytes)
 }
 
+// Word supplies the next parameter, as the bits of a value of 8 bytes.
+func (c *Call) Word(bits uint64) {
+	if uint(c.paramCount) < uint(len(c.frame)) { // too many are noticed before the frame is used
+		c.frame[c.paramCount] = bits
+	}
+	c.paramCount++
+}
+
 // Scalar supplies the next parameter: the bits of a value that has a size, extended with zeros.
 func (c *Call) Scalar(bits uint64, size int) {
-	n := c.paramCount
-	c.paramCount++
-	if n < len(c.program.Params) {
-		c.frame[n] = extend(c.program.Params[n].Type, bits, size)
+	if params := c.program.Params; c.paramCount < len(params) {
+		bits = extend(params[c.paramCount].Type, bits, size)
 	}
+	c.Word(bits)
 }
 
 // extend puts a value of some size in the form of [ir.Attr.Bits]. An int may be smaller than its type in the program.
 func extend(t ir.Type, bits uint64, size int) uint64 {
-	if size == 8 || !t.IsSigned() {
+	if !t.IsSigned() {
 		return bits
 	}
 	unused := 64 - 8*size
