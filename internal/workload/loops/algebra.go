@@ -87,3 +87,49 @@ func addTransposed(c, a, b *V64) {
 		}
 	}
 }
+
+var matVecJob = Job{"mat_vec", smallAndLarge(150, 3000), func(d *Data, n int) Work {
+	y, a, x := zeros[float64](d, n), uniform[float64](d, -1, 1, n, n), uniform[float64](d, -1, 1, n)
+	return Work{
+		Plain:  func() { matVec(y, a, x) },
+		Fast:   func() { matVecFast(y, a, x) },
+		Points: n * n, Numbers: []float64{float64(n)},
+	}
+}}
+
+//strided:compile
+func matVec(y, a, x *V64) {
+	for i := range a.Extent(0) {
+		sum := 0.0
+		for j := range a.Extent(1) {
+			sum += a.At(i, j) * x.At(j)
+		}
+		y.Set(sum, i)
+	}
+}
+
+var shortcutJob = Job{"shortcut", smallAndLarge(60, 400), func(d *Data, n int) Work {
+	shorter, distance := zeros[int32](d, n, n), uniform[int32](d, 1, 1000, n, n)
+	return Work{
+		Plain:  func() { shortcut(shorter, distance) },
+		Fast:   func() { shortcutFast(shorter, distance) },
+		Points: n * n * n, Numbers: []float64{float64(n)},
+	}
+}}
+
+// shortcut finds the shortest ways with one stop.
+//
+//strided:compile
+func shortcut(shorter, distance *strided.View[int32]) {
+	n := distance.Extent(0)
+	for i := range n {
+		for j := range n {
+			shorter.Set(distance.At(i, j), i, j)
+		}
+		for k := range n {
+			for j := range n {
+				shorter.Set(min(shorter.At(i, j), distance.At(i, k)+distance.At(k, j)), i, j)
+			}
+		}
+	}
+}

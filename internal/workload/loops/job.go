@@ -41,12 +41,14 @@ func Solvers() []Job {
 func Others() []Job {
 	return []Job{
 		blurJob, greyJob, sobelJob, convolveJob, warpJob, histogramJob,
+		brightenJob, blendJob, dilateJob, halveJob, noiseJob,
 		lifeJob, mandelbrotJob,
 		blackScholesJob, binomialJob,
 		nBodyJob, shallowWaterJob,
-		sparseJob, matMulJob, addTransposedJob,
+		upwindJob, obstacleJob, tridiagonalJob, bounceJob,
+		sparseJob, matMulJob, addTransposedJob, matVecJob, shortcutJob,
 		softmaxJob, kMeansJob,
-		firJob,
+		firJob, mixJob,
 	}
 }
 

@@ -145,6 +145,100 @@ func addTransposedFast(c, a, b *V64) {
 	}
 }
 
+// matVecFast is [matVec] with its loops compiled.
+func matVecFast(y, a, x *V64) {
+	matVecSource.Check()
+	{
+		call2 := matVecNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, a)
+			loop.View(call2, x)
+			loop.View(call2, y)
+			loop.Scalar(call2, a.Extent(0))
+			loop.Scalar(call2, a.Extent(1))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				y, a, x := y, a, x
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						i := int(v1)
+						_ = i
+						{
+							sum := 0.0
+							for j := range a.Extent(1) {
+								sum += a.At(i, j) * x.At(j)
+							}
+							y.Set(sum, i)
+						}
+					}
+				})
+			}
+		default:
+			for i := range a.Extent(0) {
+				sum := 0.0
+				for j := range a.Extent(1) {
+					sum += a.At(i, j) * x.At(j)
+				}
+				y.Set(sum, i)
+			}
+		}
+		call2.End()
+	}
+}
+
+// shortcutFast is [shortcut] with its loops compiled.
+func shortcutFast(shorter, distance *strided.View[int32]) {
+	shortcutSource.Check()
+	n := distance.Extent(0)
+	{
+		var _ int = n
+		call2 := shortcutNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, distance)
+			loop.View(call2, shorter)
+			loop.Scalar(call2, n)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				shorter, distance, n := shorter, distance, n
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						i := int(v1)
+						_ = i
+						{
+							for j := range n {
+								shorter.Set(distance.At(i, j), i, j)
+							}
+							for k := range n {
+								for j := range n {
+									shorter.Set(min(shorter.At(i, j), distance.At(i, k)+distance.At(k, j)), i, j)
+								}
+							}
+						}
+					}
+				})
+			}
+		default:
+			for i := range n {
+				for j := range n {
+					shorter.Set(distance.At(i, j), i, j)
+				}
+				for k := range n {
+					for j := range n {
+						shorter.Set(min(shorter.At(i, j), distance.At(i, k)+distance.At(k, j)), i, j)
+					}
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
 // blackScholesFast is [blackScholes] with its loops compiled.
 func blackScholesFast(call, put, spot, strike, years *V64, rate, volatility float64) {
 	blackScholesSource.Check()
@@ -1046,6 +1140,217 @@ func powersFast(first, second, third, src *V64) {
 	}
 }
 
+// brightenFast is [brighten] with its loops compiled.
+func brightenFast(dst, src *V8, amount int) {
+	brightenSource.Check()
+	{
+		call2 := brightenNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, src)
+			loop.View(call2, dst)
+			loop.Scalar(call2, src.Extent(0))
+			loop.Scalar(call2, src.Extent(1))
+			loop.Scalar(call2, amount)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				dst, src, amount := dst, src, amount
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						y := int(v1)
+						_ = y
+						{
+							for x := range src.Extent(1) {
+								dst.Set(uint8(clamp(int(src.At(y, x))+amount, 256)), y, x)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for y := range src.Extent(0) {
+				for x := range src.Extent(1) {
+					dst.Set(uint8(clamp(int(src.At(y, x))+amount, 256)), y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// blendFast is [blend] with its loops compiled.
+func blendFast(dst, top, bottom *strided.View[rgba]) {
+	blendSource.Check()
+	{
+		call2 := blendNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, top)
+			loop.View(call2, bottom)
+			loop.View(call2, dst)
+			loop.Scalar(call2, dst.Extent(0))
+			loop.Scalar(call2, dst.Extent(1))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				dst, top, bottom := dst, top, bottom
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						y := int(v1)
+						_ = y
+						{
+							for x := range dst.Extent(1) {
+								p, q := top.At(y, x), bottom.At(y, x)
+								dst.Set(rgba{mixed(p.r, q.r, p.a), mixed(p.g, q.g, p.a), mixed(p.b, q.b, p.a), 255}, y, x)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for y := range dst.Extent(0) {
+				for x := range dst.Extent(1) {
+					p, q := top.At(y, x), bottom.At(y, x)
+					dst.Set(rgba{mixed(p.r, q.r, p.a), mixed(p.g, q.g, p.a), mixed(p.b, q.b, p.a), 255}, y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// dilateFast is [dilate] with its loops compiled.
+func dilateFast(dst, src *V32) {
+	dilateSource.Check()
+	{
+		call2 := dilateNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, src)
+			loop.View(call2, dst)
+			loop.Scalar(call2, src.Extent(0))
+			loop.Scalar(call2, src.Extent(1))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				dst, src := dst, src
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for y := lo; y < hi; y++ {
+						for x := 1; x < src.Extent(1)-1; x++ {
+							top := src.At(y, x)
+							for dy := -1; dy <= 1; dy++ {
+								for dx := -1; dx <= 1; dx++ {
+									top = max(top, src.At(y+dy, x+dx))
+								}
+							}
+							dst.Set(top, y, x)
+						}
+					}
+				})
+			}
+		default:
+			for y := 1; y < src.Extent(0)-1; y++ {
+				for x := 1; x < src.Extent(1)-1; x++ {
+					top := src.At(y, x)
+					for dy := -1; dy <= 1; dy++ {
+						for dx := -1; dx <= 1; dx++ {
+							top = max(top, src.At(y+dy, x+dx))
+						}
+					}
+					dst.Set(top, y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// halveFast is [halve] with its loops compiled.
+func halveFast(dst, src *V32) {
+	halveSource.Check()
+	{
+		call2 := halveNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, src)
+			loop.View(call2, dst)
+			loop.Scalar(call2, dst.Extent(0))
+			loop.Scalar(call2, dst.Extent(1))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				dst, src := dst, src
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						y := int(v1)
+						_ = y
+						{
+							for x := range dst.Extent(1) {
+								dst.Set((src.At(2*y, 2*x)+src.At(2*y, 2*x+1)+src.At(2*y+1, 2*x)+src.At(2*y+1, 2*x+1))/4, y, x)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for y := range dst.Extent(0) {
+				for x := range dst.Extent(1) {
+					dst.Set((src.At(2*y, 2*x)+src.At(2*y, 2*x+1)+src.At(2*y+1, 2*x)+src.At(2*y+1, 2*x+1))/4, y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// noiseFast is [noise] with its loops compiled.
+func noiseFast(dst *V32, seed uint32) {
+	noiseSource.Check()
+	{
+		call2 := noiseNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, dst)
+			loop.Scalar(call2, dst.Extent(0))
+			loop.Scalar(call2, dst.Extent(1))
+			loop.Scalar(call2, seed)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				dst, seed := dst, seed
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						y := int(v1)
+						_ = y
+						{
+							for x := range dst.Extent(1) {
+								h := uint32(x)*374761393 + uint32(y)*668265263 + seed
+								h = (h ^ h>>13) * 1274126177
+								dst.Set(float32((h^h>>16)>>8)/(1<<24), y, x)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for y := range dst.Extent(0) {
+				for x := range dst.Extent(1) {
+					h := uint32(x)*374761393 + uint32(y)*668265263 + seed
+					h = (h ^ h>>13) * 1274126177
+					dst.Set(float32((h^h>>16)>>8)/(1<<24), y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
 // firFast is [fir] with its loops compiled.
 func firFast(out, in *V32, taps []float32) {
 	firSource.Check()
@@ -1084,6 +1389,43 @@ func firFast(out, in *V32, taps []float32) {
 					sum += tap * in.At(i+len(taps)-1-k)
 				}
 				out.Set(sum, i)
+			}
+		}
+		call2.End()
+	}
+}
+
+// mixFast is [mix] with its loops compiled.
+func mixFast(out, a, b *strided.View[phasor]) {
+	mixSource.Check()
+	{
+		call2 := mixNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, a)
+			loop.View(call2, b)
+			loop.View(call2, out)
+			loop.Scalar(call2, out.Extent(0))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				out, a, b := out, a, b
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						i := int(v1)
+						_ = i
+						{
+							p, q := a.At(i), b.At(i)
+							out.Set(phasor{p.re*q.re - p.im*q.im, p.re*q.im + p.im*q.re}, i)
+						}
+					}
+				})
+			}
+		default:
+			for i := range out.Extent(0) {
+				p, q := a.At(i), b.At(i)
+				out.Set(phasor{p.re*q.re - p.im*q.im, p.re*q.im + p.im*q.re}, i)
 			}
 		}
 		call2.End()
@@ -1487,6 +1829,214 @@ func pushFast(particles *strided.View[Particle], rho, ex, ey *V64, dt float64) {
 	}
 }
 
+// upwindFast is [upwind] with its loops compiled.
+func upwindFast(next, q, u, v *V64, ratio float64) {
+	upwindSource.Check()
+	{
+		call2 := upwindNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, u)
+			loop.View(call2, q)
+			loop.View(call2, v)
+			loop.View(call2, next)
+			loop.Scalar(call2, q.Extent(0))
+			loop.Scalar(call2, q.Extent(1))
+			loop.Scalar(call2, ratio)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				next, q, u, v, ratio := next, q, u, v, ratio
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for y := lo; y < hi; y++ {
+						for x := 1; x < q.Extent(1)-1; x++ {
+							var dx, dy float64
+							if u.At(y, x) > 0 {
+								dx = q.At(y, x) - q.At(y, x-1)
+							} else {
+								dx = q.At(y, x+1) - q.At(y, x)
+							}
+							if v.At(y, x) > 0 {
+								dy = q.At(y, x) - q.At(y-1, x)
+							} else {
+								dy = q.At(y+1, x) - q.At(y, x)
+							}
+							next.Set(q.At(y, x)-ratio*(u.At(y, x)*dx+v.At(y, x)*dy), y, x)
+						}
+					}
+				})
+			}
+		default:
+			for y := 1; y < q.Extent(0)-1; y++ {
+				for x := 1; x < q.Extent(1)-1; x++ {
+					var dx, dy float64
+					if u.At(y, x) > 0 {
+						dx = q.At(y, x) - q.At(y, x-1)
+					} else {
+						dx = q.At(y, x+1) - q.At(y, x)
+					}
+					if v.At(y, x) > 0 {
+						dy = q.At(y, x) - q.At(y-1, x)
+					} else {
+						dy = q.At(y+1, x) - q.At(y, x)
+					}
+					next.Set(q.At(y, x)-ratio*(u.At(y, x)*dx+v.At(y, x)*dy), y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// obstacleFast is [obstacle] with its loops compiled.
+func obstacleFast(next, u *V32, solid *V8) {
+	obstacleSource.Check()
+	{
+		call2 := obstacleNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, solid)
+			loop.View(call2, u)
+			loop.View(call2, next)
+			loop.Scalar(call2, u.Extent(0))
+			loop.Scalar(call2, u.Extent(1))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				next, u, solid := next, u, solid
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for y := lo; y < hi; y++ {
+						for x := 1; x < u.Extent(1)-1; x++ {
+							if solid.At(y, x) != 0 {
+								continue
+							}
+							next.Set(0.25*(u.At(y-1, x)+u.At(y+1, x)+u.At(y, x-1)+u.At(y, x+1)), y, x)
+						}
+					}
+				})
+			}
+		default:
+			for y := 1; y < u.Extent(0)-1; y++ {
+				for x := 1; x < u.Extent(1)-1; x++ {
+					if solid.At(y, x) != 0 {
+						continue
+					}
+					next.Set(0.25*(u.At(y-1, x)+u.At(y+1, x)+u.At(y, x-1)+u.At(y, x+1)), y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// tridiagonalFast is [tridiagonal] with its loops compiled.
+func tridiagonalFast(x, scratch, diagonal, right *V64, side float64) {
+	tridiagonalSource.Check()
+	n := x.Extent(1)
+	{
+		var _ int = n
+		call2 := tridiagonalNest1.Bind(func(call2 *loop.Call) {
+			v1 := int64(n) + (-2)
+			if !(((-1152921504606846976) <= v1) && (v1 <= 1152921504606846976)) {
+				panic("a bound of a loop is too large to count to")
+			}
+			loop.View(call2, diagonal)
+			loop.View(call2, right)
+			loop.View(call2, scratch)
+			loop.View(call2, x)
+			loop.Scalar(call2, x.Extent(0))
+			loop.Scalar(call2, n)
+			loop.Scalar(call2, side)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				x, scratch, diagonal, right, side, n := x, scratch, diagonal, right, side, n
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v2 := lo; v2 < hi; v2++ {
+						row := int(v2)
+						_ = row
+						{
+							var c, d float64
+							for i := range n {
+								pivot := 1 / (diagonal.At(row, i) - side*c)
+								c, d = side*pivot, (right.At(row, i)-side*d)*pivot
+								scratch.Set(c, row, i)
+								x.Set(d, row, i)
+							}
+							for i := n - 2; i >= 0; i-- {
+								d = x.At(row, i) - scratch.At(row, i)*d
+								x.Set(d, row, i)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for row := range x.Extent(0) {
+				var c, d float64
+				for i := range n {
+					pivot := 1 / (diagonal.At(row, i) - side*c)
+					c, d = side*pivot, (right.At(row, i)-side*d)*pivot
+					scratch.Set(c, row, i)
+					x.Set(d, row, i)
+				}
+				for i := n - 2; i >= 0; i-- {
+					d = x.At(row, i) - scratch.At(row, i)*d
+					x.Set(d, row, i)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// bounceFast is [bounce] with its loops compiled.
+func bounceFast(balls *strided.View[ball], dt float64) {
+	bounceSource.Check()
+	{
+		call2 := bounceNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, balls)
+			loop.Scalar(call2, balls.Extent(0))
+			loop.Scalar(call2, dt)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				balls, dt := balls, dt
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						i := int(v1)
+						_ = i
+						{
+							b := balls.Ptr(i)
+							b.height += dt * b.speed
+							if b.height < 0 || b.height > 3 {
+								b.speed = -b.speed
+							}
+						}
+					}
+				})
+			}
+		default:
+			for i := range balls.Extent(0) {
+				b := balls.Ptr(i)
+				b.height += dt * b.speed
+				if b.height < 0 || b.height > 3 {
+					b.speed = -b.speed
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
 // vCycleFast is [vCycle] with its loops compiled.
 func vCycleFast(grids []grid, masked bool) float64 {
 	vCycleSource.Check()
@@ -1746,7 +2296,7 @@ for i from 0 below y.Extent(0) {
 //go:embed algebra.go
 var algebraText string
 
-var algebraFile = loop.File{Text: &algebraText, Sum: 0xc442abb497192790}
+var algebraFile = loop.File{Text: &algebraText, Sum: 0xbfca295a3cbf212c}
 
 //go:embed lbm.go
 var lbmText string
@@ -1818,6 +2368,66 @@ var addTransposedSource = loop.Source{
 	Decls: []loop.Decl{
 		{Name: "addTransposed", Sum: 0x2b61f19bd4e5239b},
 		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var matVecNest1 = loop.Nest{Where: "matVec at algebra.go:102", Program: `version 1
+view a rank 2
+view x rank 1
+view y rank 1
+param a.Extent(0) int64
+param a.Extent(1) int64
+
+for i from 0 below a.Extent(0) {
+	sum = var float64 0.0
+	for j from 0 below a.Extent(1) {
+		v1 = load float64 a[i, j]
+		v2 = load float64 x[j]
+		v3 = mul float64 v1, v2
+		fold add sum, v3
+	}
+	v4 = get float64 sum
+	store y[i], v4
+}
+`}
+
+var matVecSource = loop.Source{
+	Func:  "matVecFast",
+	Files: []*loop.File{&algebraFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "matVec", Sum: 0xdf1b655a1ef3fe83},
+		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var shortcutNest1 = loop.Nest{Where: "shortcut at algebra.go:125", Program: `version 1
+view distance rank 2
+view shorter rank 2
+param n int64
+
+for i from 0 below n {
+	for j from 0 below n {
+		v1 = load int32 distance[i, j]
+		store shorter[i, j], v1
+	}
+	for k from 0 below n {
+		for j#2 from 0 below n {
+			v2 = load int32 shorter[i, j#2]
+			v3 = load int32 distance[i, k]
+			v4 = load int32 distance[k, j#2]
+			v5 = add int32 v3, v4
+			v6 = min int32 v2, v5
+			store shorter[i, j#2], v6
+		}
+	}
+}
+`}
+
+var shortcutSource = loop.Source{
+	Func:  "shortcutFast",
+	Files: []*loop.File{&algebraFile},
+	Decls: []loop.Decl{
+		{Name: "shortcut", Sum: 0x2d8e2baeecb94248, Imports: []string{"github.com/strided/strided"}},
 	},
 }
 
@@ -2767,7 +3377,216 @@ var powersSource = loop.Source{
 	},
 }
 
-var firNest1 = loop.Nest{Where: "fir at signals.go:19", Program: `version 1
+var brightenNest1 = loop.Nest{Where: "brighten at pixels.go:17", Program: `version 1
+view src rank 2
+view dst rank 2
+param src.Extent(0) int64
+param src.Extent(1) int64
+param amount int64
+
+for y from 0 below src.Extent(0) {
+	for x from 0 below src.Extent(1) {
+		v1 = load uint8 src[y, x]
+		v2 = convert int64 v1
+		v3 = add int64 v2, amount
+		v4 = max int64 v3, 0
+		v5 = min int64 v4, 255
+		v6 = convert uint8 v5
+		store dst[y, x], v6
+	}
+}
+`}
+
+//go:embed pixels.go
+var pixelsText string
+
+var pixelsFile = loop.File{Text: &pixelsText, Sum: 0x6e9d6618fad906fe}
+
+var brightenSource = loop.Source{
+	Func:  "brightenFast",
+	Files: []*loop.File{&pixelsFile, &lbmFile, &imagesFile},
+	Decls: []loop.Decl{
+		{Name: "brighten", Sum: 0x7ce3caf2f685b2d4},
+		{Name: "V8", Sum: 0x01d2b02f7dc8fc18, Imports: []string{"github.com/strided/strided"}},
+		{Name: "clamp", Sum: 0x7959b615277eeebd},
+	},
+}
+
+var blendNest1 = loop.Nest{Where: "blend at pixels.go:43", Program: `version 1
+view top rank 2
+view bottom rank 2
+view dst rank 2
+param dst.Extent(0) int64
+param dst.Extent(1) int64
+
+for y from 0 below dst.Extent(0) {
+	for x from 0 below dst.Extent(1) {
+		v1 = load uint8 top[y, x]
+		v2 = load uint8 top[y, x]+1
+		v3 = load uint8 top[y, x]+2
+		v4 = load uint8 top[y, x]+3
+		v5 = load uint8 bottom[y, x]
+		v6 = load uint8 bottom[y, x]+1
+		v7 = load uint8 bottom[y, x]+2
+		v8 = convert int64 v1
+		v9 = convert int64 v4
+		v10 = mul int64 v8, v9
+		v11 = convert int64 v5
+		v12 = sub int64 255, v9
+		v13 = mul int64 v11, v12
+		v14 = add int64 v10, v13
+		v15 = div int64 v14, 255
+		v16 = convert uint8 v15
+		v17 = convert int64 v2
+		v18 = mul int64 v17, v9
+		v19 = convert int64 v6
+		v20 = mul int64 v19, v12
+		v21 = add int64 v18, v20
+		v22 = div int64 v21, 255
+		v23 = convert uint8 v22
+		v24 = convert int64 v3
+		v25 = mul int64 v24, v9
+		v26 = convert int64 v7
+		v27 = mul int64 v26, v12
+		v28 = add int64 v25, v27
+		v29 = div int64 v28, 255
+		v30 = convert uint8 v29
+		store dst[y, x], v16
+		store dst[y, x]+1, v23
+		store dst[y, x]+2, v30
+		store dst[y, x]+3, uint8 255
+	}
+}
+`}
+
+var blendSource = loop.Source{
+	Func:  "blendFast",
+	Files: []*loop.File{&pixelsFile},
+	Decls: []loop.Decl{
+		{Name: "blend", Sum: 0x20bd24f836f0f10c, Imports: []string{"github.com/strided/strided"}},
+		{Name: "rgba", Sum: 0xa23b6fa16f51a590},
+		{Name: "mixed", Sum: 0x8243816198cce63d},
+	},
+}
+
+var dilateNest1 = loop.Nest{Where: "dilate at pixels.go:66", Program: `version 1
+view src rank 2
+view dst rank 2
+param src.Extent(0) int64
+param src.Extent(1) int64
+
+v1 = add int64 src.Extent(0), -1
+v2 = add int64 src.Extent(1), -1
+for y from 1 below v1 {
+	v3 = add int64 y, -1
+	v4 = add int64 y, 1
+	for x from 1 below v2 {
+		v5 = load float32 src[y, x]
+		v6 = add int64 x, -1
+		v7 = load float32 src[v3, v6]
+		v8 = max float32 v5, v7
+		v9 = load float32 src[v3, x]
+		v10 = max float32 v8, v9
+		v11 = add int64 x, 1
+		v12 = load float32 src[v3, v11]
+		v13 = max float32 v10, v12
+		v14 = load float32 src[y, v6]
+		v15 = max float32 v13, v14
+		v16 = load float32 src[y, x]
+		v17 = max float32 v15, v16
+		v18 = load float32 src[y, v11]
+		v19 = max float32 v17, v18
+		v20 = load float32 src[v4, v6]
+		v21 = max float32 v19, v20
+		v22 = load float32 src[v4, x]
+		v23 = max float32 v21, v22
+		v24 = load float32 src[v4, v11]
+		v25 = max float32 v23, v24
+		store dst[y, x], v25
+	}
+}
+`}
+
+var dilateSource = loop.Source{
+	Func:  "dilateFast",
+	Files: []*loop.File{&pixelsFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "dilate", Sum: 0x3277cb498a2dc01d},
+		{Name: "V32", Sum: 0xb95f5be69ab02c82, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var halveNest1 = loop.Nest{Where: "halve at pixels.go:90", Program: `version 1
+view src rank 2
+view dst rank 2
+param dst.Extent(0) int64
+param dst.Extent(1) int64
+
+for y from 0 below dst.Extent(0) {
+	v1 = mul int64 y, 2
+	v2 = add int64 v1, 1
+	for x from 0 below dst.Extent(1) {
+		v3 = mul int64 x, 2
+		v4 = load float32 src[v1, v3]
+		v5 = add int64 v3, 1
+		v6 = load float32 src[v1, v5]
+		v7 = add float32 v4, v6
+		v8 = load float32 src[v2, v3]
+		v9 = add float32 v7, v8
+		v10 = load float32 src[v2, v5]
+		v11 = add float32 v9, v10
+		v12 = mul float32 v11, 0.25
+		store dst[y, x], v12
+	}
+}
+`}
+
+var halveSource = loop.Source{
+	Func:  "halveFast",
+	Files: []*loop.File{&pixelsFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "halve", Sum: 0x78af1bcdc83bb1b0},
+		{Name: "V32", Sum: 0xb95f5be69ab02c82, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var noiseNest1 = loop.Nest{Where: "noise at pixels.go:111", Program: `version 1
+view dst rank 2
+param dst.Extent(0) int64
+param dst.Extent(1) int64
+param seed uint32
+
+for y from 0 below dst.Extent(0) {
+	v1 = convert uint32 y
+	v2 = mul uint32 v1, 668265263
+	for x from 0 below dst.Extent(1) {
+		v3 = convert uint32 x
+		v4 = mul uint32 v3, 374761393
+		v5 = add uint32 v4, v2
+		v6 = add uint32 v5, seed
+		v7 = shr uint32 v6, 13
+		v8 = xor uint32 v6, v7
+		v9 = mul uint32 v8, 1274126177
+		v10 = shr uint32 v9, 16
+		v11 = xor uint32 v9, v10
+		v12 = shr uint32 v11, 8
+		v13 = convert float32 v12
+		v14 = mul float32 v13, 5.9604645e-08
+		store dst[y, x], v14
+	}
+}
+`}
+
+var noiseSource = loop.Source{
+	Func:  "noiseFast",
+	Files: []*loop.File{&pixelsFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "noise", Sum: 0x8234dd2c3deb647c},
+		{Name: "V32", Sum: 0xb95f5be69ab02c82, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var firNest1 = loop.Nest{Where: "fir at signals.go:21", Program: `version 1
 slice taps
 view in rank 1
 view out rank 1
@@ -2793,7 +3612,7 @@ for i from 0 below out.Extent(0) {
 //go:embed signals.go
 var signalsText string
 
-var signalsFile = loop.File{Text: &signalsText, Sum: 0x69d5ebc5a34986e8}
+var signalsFile = loop.File{Text: &signalsText, Sum: 0x2a9e80e69368cd3e}
 
 var firSource = loop.Source{
 	Func:  "firFast",
@@ -2801,6 +3620,37 @@ var firSource = loop.Source{
 	Decls: []loop.Decl{
 		{Name: "fir", Sum: 0xa0f91ce520491837},
 		{Name: "V32", Sum: 0xb95f5be69ab02c82, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var mixNest1 = loop.Nest{Where: "mix at signals.go:48", Program: `version 1
+view a rank 1
+view b rank 1
+view out rank 1
+param out.Extent(0) int64
+
+for i from 0 below out.Extent(0) {
+	v1 = load float32 a[i]
+	v2 = load float32 a[i]+4
+	v3 = load float32 b[i]
+	v4 = load float32 b[i]+4
+	v5 = mul float32 v1, v3
+	v6 = mul float32 v2, v4
+	v7 = sub float32 v5, v6
+	v8 = mul float32 v1, v4
+	v9 = mul float32 v2, v3
+	v10 = add float32 v8, v9
+	store out[i], v7
+	store out[i]+4, v10
+}
+`}
+
+var mixSource = loop.Source{
+	Func:  "mixFast",
+	Files: []*loop.File{&signalsFile},
+	Decls: []loop.Decl{
+		{Name: "mix", Sum: 0x886126679aef5aa2, Imports: []string{"github.com/strided/strided"}},
+		{Name: "phasor", Sum: 0x55925dd5772bee33},
 	},
 }
 
@@ -4089,6 +4939,210 @@ var pushSource = loop.Source{
 	},
 }
 
+var upwindNest1 = loop.Nest{Where: "upwind at transport.go:20", Program: `version 1
+view u rank 2
+view q rank 2
+view v rank 2
+view next rank 2
+param q.Extent(0) int64
+param q.Extent(1) int64
+param ratio float64
+
+v1 = add int64 q.Extent(0), -1
+v2 = add int64 q.Extent(1), -1
+for y from 1 below v1 {
+	v3 = add int64 y, -1
+	v4 = add int64 y, 1
+	for x from 1 below v2 {
+		v5 = load float64 u[y, x]
+		v6 = lt float64 0.0, v5
+		if v6 {
+			v7 = load float64 q[y, x]
+			v8 = add int64 x, -1
+			v9 = load float64 q[y, v8]
+			v10 = sub float64 v7, v9
+		}
+		v11 = not bool v6
+		if v11 {
+			v12 = add int64 x, 1
+			v13 = load float64 q[y, v12]
+			v14 = load float64 q[y, x]
+			v15 = sub float64 v13, v14
+		}
+		v16 = select float64 v6, v10, v15
+		v17 = load float64 v[y, x]
+		v18 = lt float64 0.0, v17
+		if v18 {
+			v19 = load float64 q[y, x]
+			v20 = load float64 q[v3, x]
+			v21 = sub float64 v19, v20
+		}
+		v22 = not bool v18
+		if v22 {
+			v23 = load float64 q[v4, x]
+			v24 = load float64 q[y, x]
+			v25 = sub float64 v23, v24
+		}
+		v26 = select float64 v18, v21, v25
+		v27 = load float64 q[y, x]
+		v28 = load float64 u[y, x]
+		v29 = mul float64 v28, v16
+		v30 = load float64 v[y, x]
+		v31 = mul float64 v30, v26
+		v32 = add float64 v29, v31
+		v33 = mul float64 ratio, v32
+		v34 = sub float64 v27, v33
+		store next[y, x], v34
+	}
+}
+`}
+
+//go:embed transport.go
+var transportText string
+
+var transportFile = loop.File{Text: &transportText, Sum: 0xe0d30544d7436e91}
+
+var upwindSource = loop.Source{
+	Func:  "upwindFast",
+	Files: []*loop.File{&transportFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "upwind", Sum: 0xa2010f156f5e77c8},
+		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var obstacleNest1 = loop.Nest{Where: "obstacle at transport.go:51", Program: `version 1
+view solid rank 2
+view u rank 2
+view next rank 2
+param u.Extent(0) int64
+param u.Extent(1) int64
+
+v1 = add int64 u.Extent(0), -1
+v2 = add int64 u.Extent(1), -1
+for y from 1 below v1 {
+	v3 = add int64 y, -1
+	v4 = add int64 y, 1
+	for x from 1 below v2 {
+		v5 = load uint8 solid[y, x]
+		v6 = eq uint8 v5, 0
+		if v6 {
+			v7 = load float32 u[v3, x]
+			v8 = load float32 u[v4, x]
+			v9 = add float32 v7, v8
+			v10 = add int64 x, -1
+			v11 = load float32 u[y, v10]
+			v12 = add float32 v9, v11
+			v13 = add int64 x, 1
+			v14 = load float32 u[y, v13]
+			v15 = add float32 v12, v14
+			v16 = mul float32 v15, 0.25
+			store next[y, x], v16
+		}
+	}
+}
+`}
+
+var obstacleSource = loop.Source{
+	Func:  "obstacleFast",
+	Files: []*loop.File{&transportFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "obstacle", Sum: 0xfd3ac573f70dbe2a},
+		{Name: "V32", Sum: 0xb95f5be69ab02c82, Imports: []string{"github.com/strided/strided"}},
+		{Name: "V8", Sum: 0x01d2b02f7dc8fc18, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var tridiagonalNest1 = loop.Nest{Where: "tridiagonal at transport.go:77", Program: `version 1
+view diagonal rank 2
+view right rank 2
+view scratch rank 2
+view x rank 2
+param x.Extent(0) int64
+param n int64
+param side float64
+
+v1 = add int64 n, -2
+v2 = add int64 n, -1
+for row from 0 below x.Extent(0) {
+	c = var float64 0.0
+	d = var float64 0.0
+	for i from 0 below n {
+		v3 = get float64 c
+		v4 = get float64 d
+		v5 = load float64 diagonal[row, i]
+		v6 = mul float64 side, v3
+		v7 = sub float64 v5, v6
+		v8 = div float64 1.0, v7
+		v9 = mul float64 side, v8
+		v10 = load float64 right[row, i]
+		v11 = mul float64 side, v4
+		v12 = sub float64 v10, v11
+		v13 = mul float64 v12, v8
+		store scratch[row, i], v9
+		store x[row, i], v13
+		set c, v9
+		set d, v13
+	}
+	v14 = get float64 d
+	d#2 = var float64 v14
+	for i#2 from 0 below v2 {
+		v15 = get float64 d#2
+		v16 = mul int64 i#2, -1
+		v17 = add int64 v1, v16
+		v18 = load float64 x[row, v17]
+		v19 = load float64 scratch[row, v17]
+		v20 = mul float64 v19, v15
+		v21 = sub float64 v18, v20
+		store x[row, v17], v21
+		set d#2, v21
+	}
+}
+`}
+
+var tridiagonalSource = loop.Source{
+	Func:  "tridiagonalFast",
+	Files: []*loop.File{&transportFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "tridiagonal", Sum: 0x292c6f570fddb7c8},
+		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var bounceNest1 = loop.Nest{Where: "bounce at transport.go:108", Program: `version 1
+view balls rank 1
+param balls.Extent(0) int64
+param dt float64
+
+for i from 0 below balls.Extent(0) {
+	v1 = load float64 balls[i]+8
+	v2 = mul float64 dt, v1
+	addto balls[i], v2
+	v3 = load float64 balls[i]
+	v4 = lt float64 v3, 0.0
+	v5 = not bool v4
+	if v5 {
+		v6 = load float64 balls[i]
+		v7 = lt float64 3.0, v6
+	}
+	v8 = or bool v4, v7
+	if v8 {
+		v9 = load float64 balls[i]+8
+		v10 = neg float64 v9
+		store balls[i]+8, v10
+	}
+}
+`}
+
+var bounceSource = loop.Source{
+	Func:  "bounceFast",
+	Files: []*loop.File{&transportFile},
+	Decls: []loop.Decl{
+		{Name: "bounce", Sum: 0x05bd3651d3a13697, Imports: []string{"github.com/strided/strided"}},
+		{Name: "ball", Sum: 0xca9828e5cec81531},
+	},
+}
+
 //go:embed vcycle.go
 var vcycleText string
 
@@ -4358,11 +5412,13 @@ func _() {
 	_ = (*csr).times
 	_ = matMul
 	_ = addTransposed
+	_ = matVec
+	_ = shortcut
+	const _ = min(0)
 	_ = blackScholes
 	_ = binomial
 	const _ = max(0)
 	_ = blur
-	const _ = min(0)
 	_ = grey
 	_ = sobel
 	_ = convolve
@@ -4378,8 +5434,14 @@ func _() {
 	_ = differences
 	_ = shift
 	_ = powers
+	_ = brighten
+	_ = blend
+	_ = dilate
+	_ = halve
+	_ = noise
 	_ = fir
 	const _ = len("")
+	_ = mix
 	_ = heat
 	_ = grayScott
 	_ = lbm
@@ -4390,6 +5452,10 @@ func _() {
 	_ = lbmInterior
 	_ = fdtd
 	_ = push
+	_ = upwind
+	_ = obstacle
+	_ = tridiagonal
+	_ = bounce
 	_ = vCycle
 	_ = relax
 	_ = smooth
