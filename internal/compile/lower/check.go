@@ -67,11 +67,7 @@ func (c *checker) instr(old *ir.Instr) {
 		lo, hi := c.value(old.Args[0]), c.value(old.Args[1])
 		c.loop(old, lo, hi, c.Do(ir.Lt, lo, hi), func() { c.body(old.Body) })
 	case ir.Param:
-		if value, fixed := c.nest.offset(c.shape, old.N); fixed {
-			c.made[old.ID] = c.IntLike(old, value)
-		} else {
-			c.copy(old)
-		}
+		c.param(old)
 	case ir.Check:
 		c.index(old.Args[0], c.value(old.Args[1]), site)
 	case ir.Require:
@@ -83,12 +79,23 @@ func (c *checker) instr(old *ir.Instr) {
 	}
 }
 
+// param copies a parameter, in a form from which what the shape says of it can be deduced.
+func (c *checker) param(old *ir.Instr) {
+	c.copy(old)
+	switch known, x := c.nest.paramSpan(c.shape, old), c.made[old.ID]; {
+	case known.least == known.most:
+		c.made[old.ID] = c.IntLike(x, known.least)
+	case known != anyOf(old.Type):
+		c.made[old.ID] = c.Do(ir.Max, c.Do(ir.Min, x, c.IntLike(x, known.most)), c.IntLike(x, known.least))
+	}
+}
+
 // box opens the loops of some axes, the last one first, and puts all that the loops of the box hold into the innermost.
 func (c *checker) box(axes []int) {
 	if len(axes) > 0 {
 		axis := axes[len(axes)-1]
 		lo, hi := c.Param(c.nest.Frame.Box+2*axis), c.Param(c.nest.Frame.Box+2*axis+1)
-		if c.nest.modest(c.shape) { // which changes nothing but their spans
+		if c.nest.facts(c.shape.Guesses)[modestFact] != 0 { // which changes nothing but their spans
 			lo, hi = c.Do(ir.And, lo, c.Int(maxModest)), c.Do(ir.And, hi, c.Int(maxModest))
 		}
 		c.loop(c.nest.loops[axis], lo, hi, c.Bool(true), func() { c.box(axes[:len(axes)-1]) })

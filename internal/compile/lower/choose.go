@@ -13,6 +13,7 @@ import (
 type chooser struct {
 	nest  *Nest
 	shape *Shape
+	spans spans
 	notes table[note]
 }
 
@@ -20,7 +21,7 @@ const maxLanes = 64
 
 // choose returns the nest with its guesses and plans.
 func (n *Nest) choose(s *Shape) draft {
-	c := &chooser{nest: n, shape: s}
+	c := &chooser{nest: n, shape: s, spans: n.spansIn(s)}
 	for i, in := range n.guessed {
 		c.notes.entry(in).guess = s.Guesses[i]
 	}
@@ -55,6 +56,9 @@ func (c *chooser) best(loop *ir.Instr, body []*ir.Instr) float64 {
 		}
 		c.notes.entry(loop).plan = p
 		return vectorCycles
+	}
+	if p.inBox && p.short && !p.inOrder && p.phases == 1 { // the loop itself would be much of the cost
+		c.notes.entry(loop).plan = &plan{lanes: 1, unroll: 4, phases: 1, inBox: true}
 	}
 	return cycles
 }
@@ -111,6 +115,7 @@ func (c *chooser) plan(loop *ir.Instr, body []*ir.Instr, m *motions) *plan {
 	p := &plan{
 		lanes: target.VectorBytes / t.usualSize(), unroll: t.unroll(target), phases: m.phases,
 		inBox: c.inBox(loop), inOrder: t.orderedSum > 0, repeatable: !t.rewrites && t.folds == 0, bytewise: t.bytewise,
+		short: t.values <= 16 && t.loops == 0,
 	}
 	if t.scatters { // more lanes would only make the code and the tail longer
 		p.lanes = min(p.lanes, 8)

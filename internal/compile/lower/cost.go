@@ -51,7 +51,7 @@ func accessCost(access *ir.Instr, step float64, lanes int, registers float64, ma
 	case access.Op == ir.Load:
 		return perLane
 	}
-	return 1.3 * perLane
+	return perLane * (1.3 + 0.5*float64(number(access.Op == ir.AddTo)))
 }
 
 // accessed returns the type that an access moves.

@@ -46,6 +46,8 @@ func (e *emitter) unlessIdle(build func()) {
 
 func (e *emitter) loop(in *ir.Instr) {
 	switch p := e.from.notes.get(in).plan; {
+	case p != nil && p.lanes == 1:
+		e.unrolledLoop(in, p.unroll)
 	case p != nil:
 		e.vectorise(in, p)
 	case e.lanesOf(in.Args...) > 1 || e.vector != nil && holds(in.Body, ir.Break):
@@ -61,6 +63,25 @@ func (e *emitter) scalarLoop(in, lo, hi *ir.Instr) {
 		e.made[in.ID] = index
 		e.turn(in.Body)
 	})
+}
+
+// unrolledLoop adds a scalar loop that takes several turns at a time.
+func (e *emitter) unrolledLoop(in *ir.Instr, times int) {
+	lo, hi := e.value(in.Args[0]), e.value(in.Args[1])
+	end := e.wholeSteps(lo, hi, times)
+	e.For(in.Name, lo, end, times, func(first *ir.Instr) {
+		for turn := range int64(times) {
+			e.made[in.ID] = offset(&e.Builder, first, turn)
+			e.body(in.Body)
+		}
+		e.Do(ir.Spend, e.Int(int64(times)*int64(e.worstCost(in.Body))))
+	})
+	e.scalarLoop(in, end, hi)
+}
+
+// wholeSteps returns where steps of a power of two from lo end, if they may not pass hi, which is no less than lo.
+func (e *emitter) wholeSteps(lo, hi *ir.Instr, step int) *ir.Instr {
+	return e.Do(ir.Sub, hi, e.Do(ir.And, e.Do(ir.Sub, hi, lo), e.Int(int64(step-1))))
 }
 
 // turn adds the body of a loop, and counts its work.

@@ -51,7 +51,7 @@ func (e *emitter) gate(v *vectorLoop) *ir.Instr {
 
 // vectors adds a loop over the whole vectors from lo, up to hi, and returns where they end.
 func (e *emitter) vectors(lo, hi *ir.Instr, count int, streams bool) (end *ir.Instr) {
-	end = e.Do(ir.Sub, hi, e.Do(ir.And, e.Do(ir.Sub, hi, lo), e.Int(int64(count-1))))
+	end = e.wholeSteps(lo, hi, count)
 	e.For(e.vector.loop.Name, lo, end, count, func(first *ir.Instr) {
 		e.lanes = lanes{count: count, first: first, streams: streams}
 		e.prefetch()
@@ -81,7 +81,12 @@ func (e *emitter) narrow(p *plan, lo, hi *ir.Instr) {
 		return
 	}
 	end := e.vectors(lo, hi, p.lanes, false)
-	if p.tail == scalar {
+	if p.tail == halved {
+		for count := p.lanes / 2; count >= 4; count /= 2 {
+			end = e.vectors(end, hi, count, false)
+		}
+	}
+	if p.tail != masked {
 		open := e.vector
 		e.vector, e.lanes = nil, lanes{count: 1}
 		e.scalarLoop(loop, end, hi)

@@ -25,7 +25,6 @@ var turnClasses = [...]int8{3, 4, 8, 16, 32, 127}
 const (
 	unknownTurns = 10 // of a loop whose bounds come from data
 	maxQuotient  = 3
-	maxModest    = 1<<30 - 1
 )
 
 // guessing is the part of a nest that guesses are made from.
@@ -34,7 +33,8 @@ type guessing struct {
 	onIndex []bool      // by ID: it depends on indices of loops, and on no data
 	steps   []*ir.Instr // whose spans are needed, in order
 	guessed []*ir.Instr
-	offsets []int // parameters
+	// The parameters that facts are about.
+	partners, offsets []int
 }
 
 // Guesser holds the memory that guessing needs. The zero Guesser is ready for use, with any nest.
@@ -63,25 +63,9 @@ func (g *Guesser) Guess(n *Nest, params []uint64) []int8 {
 	for _, in := range n.guessed {
 		g.guesses = append(g.guesses, g.guess(in))
 	}
-	g.guesses = append(g.guesses, guess(number(g.modest(n))))
-	for _, param := range n.offsets {
-		g.guesses = append(g.guesses, offsetGuess(params[param]))
-	}
+	g.appendFacts(n, params)
 	return g.guesses
 }
-
-// modest reports whether the indices of the box are at least 0 and below maxModest. This
-// guess is a certainty, and lets a kernel do without signs, and with 32 bits.
-func (g *Guesser) modest(n *Nest) bool {
-	for _, loop := range n.loops[:n.axes[0]] {
-		if !g.spans[loop.Args[0].ID].join(g.spans[loop.Args[1].ID]).within(span{0, maxModest}) {
-			return false
-		}
-	}
-	return true
-}
-
-func (n *Nest) modest(s *Shape) bool { return s.Guesses[len(n.guessed)] != 0 }
 
 // turns returns the usual first index of a loop and its usual number of turns, if its bounds tell.
 func (g *Guesser) turns(loop *ir.Instr) (first, turns int64, ok bool) {

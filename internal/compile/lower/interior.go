@@ -9,17 +9,19 @@ type interior struct {
 	// free is set where more may be assumed. It is not under a condition on indices that goes both ways,
 	// since what holds there need not hold for most of the loop.
 	free    bool
+	scalar  bool                    // so that the rim is hardly slower, should it get all turns
 	masked  bool                    // a condition that differs between lanes is in force
 	ragged  bool                    // an inner loop is open whose index may pass its bound, in lanes that are done
 	checks  map[*ir.Instr]*ir.Instr // the last of each index
 	decided map[*ir.Instr]*ir.Instr // what conditions from before the loop are taken to be
 }
 
-func newInterior(s *splitter, turn *ir.Instr, free bool) *interior {
+func newInterior(s *splitter, turn *ir.Instr, p *plan) *interior {
 	return &interior{
 		splitter:    s,
 		assumptions: assumptions{b: &s.Builder, known: &s.forms, ranges: &s.spans, turn: turn, depth: s.Depth(), when: s.Bool(true)},
-		free:        free,
+		free:        !p.inOrder,
+		scalar:      p.lanes == 1,
 		checks:      map[*ir.Instr]*ir.Instr{},
 		decided:     map[*ir.Instr]*ir.Instr{},
 	}
@@ -134,9 +136,14 @@ func (r *interior) innerFor(old, lo, hi *ir.Instr) {
 	})
 }
 
-// check drops a Check if it can assume the index to be in range, or the limit to be no less than one that the index has passed.
+// check drops a Check if it can assume the index to be in range, or the limit to be above every byte, or to be no less than
+// one that the index has passed.
 func (r *interior) check(old, index, limit *ir.Instr) {
 	if r.inRange(index, limit) {
+		return
+	}
+	if numbers := r.spans.of(index); r.scalar && r.outside(limit) && numbers.within(held(ir.Uint8)) {
+		r.demand(r.Do(ir.Lt, r.Int(numbers.most), limit))
 		return
 	}
 	if earlier := r.checks[index]; earlier != nil && r.Reaches(earlier) && r.outside(limit) && r.outside(earlier.Args[1]) {

@@ -133,7 +133,7 @@ func (c *trial) vary(random *rand.Rand) {
 	}
 	c.shape.Prefetch = random.IntN(2) == 0
 	if random.IntN(4) == 0 {
-		c.shape.Guesses[len(c.nest.guessed)] = 0 // the box need not be modest
+		clear(c.nest.facts(c.shape.Guesses)[:offsetFacts]) // which says nothing
 	}
 	for operand, view := range c.views {
 		if anyPitches {

@@ -51,6 +51,7 @@ func Prepare(p *ir.Program) *Nest {
 	n := &Nest{program: p, loops: p.Loops(), spans: spansOf(p)}
 	n.survey()
 	n.prepareGuesses()
+	n.findPartners()
 	n.findOffsets()
 	for i, aliased := range [...]bool{false, true} {
 		n.axes[i] = n.countAxes(aliased)

@@ -8,7 +8,7 @@ import (
 
 // plan is how a loop runs in vectors: lane l of each value belongs to the lth turn from the present one.
 type plan struct {
-	lanes  int
+	lanes  int // 1 for a loop that is only split and unrolled
 	unroll int // most turns are taken this many vectors at a time
 	// phases is the number of passes over the loop, each of which takes every so many turns.
 	phases int
@@ -18,6 +18,7 @@ type plan struct {
 	inOrder    bool // it adds to a float that must see its terms in order
 	repeatable bool // taking a turn twice does no harm
 	streams    bool
+	short      bool // its body is, so that more copies of it cost little
 	bytewise   bool // it reaches values of under 4 bytes, for which a mask may be very slow
 }
 
@@ -28,14 +29,19 @@ const (
 	masked     tail = iota
 	overlapped      // the last vector moves back, and repeats some turns
 	scalar          // one by one
+	halved          // in ever shorter vectors, and then one by one
 )
 
 func (p *plan) chooseTail(t Target, hasRim bool) tail {
 	switch {
+	case p.lanes == 1:
+		return scalar
 	case p.streams || p.inOrder || t.CheapMasks && !hasRim:
 		return masked
 	case p.repeatable:
 		return overlapped
+	case !t.CheapMasks && p.short:
+		return halved
 	case !t.CheapMasks && (p.bytewise || p.lanes <= 4):
 		return scalar
 	}
@@ -111,7 +117,7 @@ func (c *chooser) laneSize(in *ir.Instr, m *motions) int {
 	case !m.of[in.ID].erratic || len(in.Args) == 0 || in.Op == ir.For:
 		return 0
 	}
-	t := c.nest.spans.workingType(in)
+	t := c.spans.workingType(in)
 	if in.Op == ir.Convert && in.Type.IsFloat() {
 		t = in.Type
 	}

@@ -61,7 +61,7 @@ func (s *splitter) pass(old, lo, hi *ir.Instr, index func(turn *ir.Instr) *ir.In
 	s.For(old.Name, lo, hi, 1, func(turn *ir.Instr) {
 		s.notes.set(turn, note{plan: &p})
 		s.made[old.ID] = index(turn)
-		inside := newInterior(s, turn, !p.inOrder)
+		inside := newInterior(s, turn, &p)
 		s.interior = inside
 		s.body(old.Body)
 		s.interior = nil

@@ -18,6 +18,8 @@ func (s *selector) readAll(a *access) value {
 		return s.whole(a, 0)
 	case a.repeats():
 		return s.splat(s.laneOf(a, s.number(0)), a.shape.lanes())
+	case stride == 2 && !s.avx512 && a.shape.size == 4 && a.shape.bytes >= 32:
+		return s.readPairs(a)
 	case stride != 0:
 		return s.readSpan(a, stride)
 	}
@@ -26,6 +28,18 @@ func (s *selector) readAll(a *access) value {
 		each.indices = s.spill(a.indices)
 	}
 	return s.pack(a.shape.t, a.shape.lanes(), func(l int) value { return s.laneOf(&each, s.number(int64(l))) })
+}
+
+// readPairs reads every second lane of 4 bytes with AVX2, whose permutation of such lanes is slow.
+// The second window ends with the last lane.
+func (s *selector) readPairs(a *access) value {
+	const each, evenThenOdd = 8, 0b11_01_10_00
+	part := a.shape.spanning(32)
+	return s.fromPieces(a.shape.lanes(), each, func(first int) value {
+		origin := s.address(a, int64(first)*a.step)
+		mixed := s.applyImm(vshufps, s.at(part, origin), s.at(part, origin.Plus(28)), evenThenOdd)
+		return s.produce(part, vpermqImm, mixed, middleSwapped)
+	})
 }
 
 // readSpan covers the memory from the lowest lane to the highest with windows, and shuffles those.

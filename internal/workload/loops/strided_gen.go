@@ -1957,8 +1957,8 @@ func tridiagonalFast(x, scratch, diagonal, right *V64, side float64) {
 				x, scratch, diagonal, right, side, n := x, scratch, diagonal, right, side, n
 				call2.Spread(func(part *loop.Part) {
 					lo, hi := part.Range()
-					for v2 := lo; v2 < hi; v2++ {
-						row := int(v2)
+					for v1 := lo; v1 < hi; v1++ {
+						row := int(v1)
 						_ = row
 						{
 							var c, d float64
