@@ -108,7 +108,7 @@ func (e *emitter) stream(p *plan, lo, hi *ir.Instr) {
 	count := max(p.lanes, kernel.Line/int(size))
 	e.lanes = lanes{count: count, first: lo}
 	skew := e.Do(ir.And, e.Do(ir.Neg, e.locate(e.vector.lead).first.build(&e.Builder)), e.Int(kernel.Line-1))
-	start := e.Do(ir.Min, e.Do(ir.Add, lo, floorDiv(&e.Builder, skew, size)), hi)
+	start := e.Do(ir.Add, lo, e.Do(ir.Min, floorDiv(&e.Builder, skew, size), e.Do(ir.Sub, hi, lo)))
 	end := e.vectors(start, hi, count, true)
 	e.For("side", e.Int(0), e.Int(2), 1, func(side *ir.Instr) {
 		head := e.Do(ir.Eq, side, e.Int(0))

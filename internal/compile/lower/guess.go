@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math"
 	"slices"
 
 	"github.com/strided/strided/internal/compile/ir"
@@ -49,6 +50,8 @@ func (g *Guesser) Guess(n *Nest, params []uint64) []int8 {
 	g.spans = slices.Grow(g.spans[:0], n.program.Values)[:n.program.Values]
 	for _, in := range n.steps {
 		switch {
+		case in.Op == ir.Param && in.Type == ir.Uint64 && params[in.N] > math.MaxInt64:
+			g.spans[in.ID] = whole
 		case in.Op == ir.Param && in.Type.IsInt():
 			g.spans[in.ID] = only(int64(params[in.N]))
 		case in.Op == ir.For:

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -156,4 +157,36 @@ func TestGuessesIgnoreSmallChanges(t *testing.T) {
 	assert.Equal(t, first, g.Guess(n, []uint64{20001}))
 	assert.NotEqual(t, first, g.Guess(n, []uint64{5}))
 	assert.Zero(t, testing.AllocsPerRun(10, func() { g.Guess(n, []uint64{300}) }))
+}
+
+func TestLoopsThatEndAtTheGreatestIndex(t *testing.T) {
+	for n := 1; n < 20; n++ {
+		c := squareTrial(n, "view a rank 1\nview b rank 1", `lo = sub int64 9223372036854775807, n
+		for i from lo below 9223372036854775807 {
+			k = sub int64 i, lo
+			store b[k], 1.0
+		}`)
+		for _, skew := range [][]int{nil, {-1, 0}} {
+			c.shape.Skew = skew
+			c.shape.Guesses[0] = 32 // turns, which asks for vectors
+			frame, _ := c.frame(c.nest.Frame.Words)
+			requireSame(t, c.plainEnding(t), c.ending(func() ([]uint64, bool) {
+				return nil, c.interpret(t, c.nest.Kernel(&c.shape), frame).Trapped
+			}))
+		}
+	}
+}
+
+func TestHugeUnsignedBoundsAreNotModest(t *testing.T) {
+	n := Prepare(model.Must(ir.Parse(`version 1
+		view a rank 1
+		param u uint64
+		most = max uint64 u, uint64 3
+		lo = convert int64 most
+		for i from lo below 40 {
+			store a[0], i
+		}`)))
+	for u, want := range map[uint64]bool{5: true, math.MaxUint64 - 4: false} {
+		assert.Equal(t, want, n.modest(&Shape{Guesses: new(Guesser).Guess(n, []uint64{u})}))
+	}
 }

@@ -1,6 +1,10 @@
 package lower
 
-import "github.com/strided/strided/internal/compile/ir"
+import (
+	"math"
+
+	"github.com/strided/strided/internal/compile/ir"
+)
 
 // splitter cuts each loop that is to run in vectors in two. In its interior the guesses hold and indices are
 // in range, so that conditions and checks vanish and indices move evenly. Its rim, if there is one, stays scalar
@@ -68,8 +72,8 @@ func (s *splitter) pass(old, lo, hi *ir.Instr, index func(turn *ir.Instr) *ir.In
 		s.At(s.Depth()-1, func() {
 			p.tail = p.chooseTail(s.shape.Target, inside.assumes())
 			first, end = inside.bounds()
-			if p.tail == overlapped { // which takes a whole vector
-				end = s.Do(ir.Select, below(&s.Builder, s.Do(ir.Sub, end, first), s.Int(int64(p.lanes))), first, end)
+			if p.tail == overlapped {
+				end = s.Do(ir.Select, s.cannotOverlap(first, end, hi, int64(p.lanes)), first, end)
 			}
 		})
 		turn.Args[0], turn.Args[1] = first, end
@@ -86,4 +90,15 @@ func (s *splitter) pass(old, lo, hi *ir.Instr, index func(turn *ir.Instr) *ir.In
 			s.body(old.Body)
 		})
 	})
+}
+
+// cannotOverlap returns whether the turns from first to end, which is at most hi, are
+// too few for a whole vector, or so high that the step past the last vector would wrap.
+func (s *splitter) cannotOverlap(first, end, hi *ir.Instr, lanes int64) *ir.Instr {
+	few := below(&s.Builder, s.Do(ir.Sub, end, first), s.Int(lanes))
+	highest := math.MaxInt64 - lanes
+	if s.spans.of(hi).most <= highest {
+		return few
+	}
+	return s.Do(ir.Or, few, s.Do(ir.Lt, s.Int(highest), hi))
 }
