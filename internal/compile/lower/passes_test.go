@@ -187,6 +187,6 @@ func TestHugeUnsignedBoundsAreNotModest(t *testing.T) {
 			store a[0], i
 		}`)))
 	for u, want := range map[uint64]bool{5: true, math.MaxUint64 - 4: false} {
-		assert.Equal(t, want, n.modest(&Shape{Guesses: new(Guesser).Guess(n, []uint64{u})}))
+		assert.Equal(t, want, n.facts(new(Guesser).Guess(n, []uint64{u}))[modestFact] != 0)
 	}
 }
