@@ -116,7 +116,7 @@ func (a *assumptions) assumeSmall(f form) {
 
 // assume assumes that a sum of exact forms is not negative, in any turn of the inner loops.
 func (a *assumptions) assume(f form) {
-	if a.ranges.ofForm(f).least >= 0 {
+	if a.ranges.notNegative(f) {
 		return
 	}
 	for _, t := range f.terms {
@@ -153,19 +153,18 @@ func (a *assumptions) bounds() (first, end *ir.Instr) {
 	first, end = lo, hi
 	var conditions []*ir.Instr
 	for _, g := range a.groups {
-		from, to, holds := a.solve(g)
-		first = b.Do(ir.Max, first, b.Do(ir.Select, g.when, from, lo))
-		end = b.Do(ir.Min, end, b.Do(ir.Select, g.when, to, hi))
+		from, to, holds := a.solve(g, first, end)
+		first, end = b.Do(ir.Select, g.when, from, first), b.Do(ir.Select, g.when, to, end)
 		conditions = append(conditions, b.Do(ir.Or, b.Do(ir.Not, g.when), holds))
 	}
 	first = b.Do(ir.Min, first, hi)
 	return first, b.Do(ir.Select, combine(b, ir.And, conditions), b.Do(ir.Max, first, end), first)
 }
 
-// solve returns the turns that a group allows, provided that holds is true.
-func (a *assumptions) solve(g *group) (from, to, holds *ir.Instr) {
+// solve returns those of the turns from first to end that a group allows, provided that holds is true.
+func (a *assumptions) solve(g *group, first, end *ir.Instr) (from, to, holds *ir.Instr) {
 	b := a.b
-	from, to = a.turn.Args[0], a.turn.Args[1]
+	from, to = first, end
 	conditions := append([]*ir.Instr{a.allSmall(g.small)}, g.conditions...)
 	for _, same := range factor(g.inequalities, func(f form) term {
 		times, _ := f.split(a.turn)

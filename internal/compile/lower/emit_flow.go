@@ -11,6 +11,9 @@ const skipCost = 12
 
 func (e *emitter) branch(in *ir.Instr) {
 	condition := e.value(in.Args[0])
+	if e.vector != nil && condition == e.vector.gate {
+		condition = e.Bool(true)
+	}
 	if condition.Lanes == 1 {
 		e.If(condition, in.Hint, func() { e.body(in.Body) })
 		return

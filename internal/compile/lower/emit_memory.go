@@ -173,6 +173,8 @@ func (e *emitter) store(in *ir.Instr) {
 func (e *emitter) addTo(in *ir.Instr) {
 	x, p := e.as(in.Args[0], accessed(in), e.lanes.count), e.locate(in)
 	switch {
+	case x.Lanes == 1 && x.Type.IsInt():
+		e.reach(ir.Instr{Op: ir.ScatterAdd}, ir.Invalid, 0, p, x, nil)
 	case x.Lanes == 1 || p.even() && p.step != 0:
 		e.write(e.Do(ir.Add, e.read(x.Type, x.Lanes, p, e.lanes.mask), x), p, e.lanes.mask, 0)
 	case e.sameInEveryTurn(in) && slices.Contains(e.vector.loop.Body, in):

@@ -11,6 +11,7 @@ import (
 type vectorLoop struct {
 	loop   *ir.Instr
 	depth  int            // at which it stands
+	gate   *ir.Instr      // is true while it runs
 	inside []bool         // by ID in the draft, what it holds
 	sums   []*accumulator // that are flushed when it ends
 	active *ir.Instr      // the variable with the lanes that go on with the innermost ragged loop
@@ -24,7 +25,8 @@ func (e *emitter) vectorise(in *ir.Instr, p *plan) {
 	for held := range ir.All(in.Body) {
 		v.inside[held.ID] = true
 	}
-	e.If(e.Do(ir.And, e.gate(v), e.Do(ir.Lt, lo, hi)), 0, func() {
+	v.gate = e.gate(v)
+	e.If(e.Do(ir.And, v.gate, e.Do(ir.Lt, lo, hi)), 0, func() {
 		v.depth, e.vector = e.Depth(), v
 		e.made[in.ID] = nil
 		if p.streams {

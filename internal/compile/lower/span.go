@@ -80,13 +80,17 @@ func (s *spans) of(in *ir.Instr) span {
 	return (*s)[in.ID]
 }
 
-// ofForm returns the span of a form, were it computed without wrapping.
-func (s *spans) ofForm(f form) span {
+// notNegative reports whether a form is sure to be at least 0, were it computed without wrapping.
+func (s *spans) notNegative(f form) bool {
 	sum := only(f.constant)
 	for _, t := range f.terms {
-		sum = binarySpan(ir.Add, sum, binarySpan(ir.Mul, s.of(t.atom), only(t.times)))
+		worst := s.of(t.atom).least
+		if t.times < 0 {
+			worst = s.of(t.atom).most
+		}
+		sum = binarySpan(ir.Add, sum, binarySpan(ir.Mul, only(worst), only(t.times)))
 	}
-	return sum
+	return sum.least >= 0
 }
 
 // deduce sets the span of a value from those of its arguments.

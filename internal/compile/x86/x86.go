@@ -17,12 +17,12 @@ import (
 )
 
 // Available reports whether this build and processor can run machine code at the kernel level in use.
-func Available() bool { return runs(kernel.Current()) }
+func Available() bool { return usable && kernel.Current() > kernel.Portable }
+
+var usable = asm.Supported && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 func runs(level kernel.Level) bool {
-	x := &cpu.X86
-	return asm.Supported && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT &&
-		level > kernel.Portable && int(level) < len(kernel.Levels())
+	return usable && level > kernel.Portable && int(level) < len(kernel.Levels())
 }
 
 // Code is a compiled kernel, whose memory is freed when it is unreachable. Its frame has the
