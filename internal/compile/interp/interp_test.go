@@ -154,13 +154,13 @@ func TestRegionsProtectTheGapsOfAViewFromWrites(t *testing.T) {
 
 func TestKernelReportsTrapsAndWork(t *testing.T) {
 	p := parse(t, preamble+`for i from 0 below 5 step=2 {
-			spend i
+			poll
 		}
 		trap high, lanes site=7
-		spend 100`)
+		poll`)
 	outcome, err := Kernel(p, []uint64{0}, nil)
 	require.NoError(t, err)
-	require.Equal(t, Outcome{Trapped: true, Site: 7, Value: 2, Steps: 11, Unspent: 6, Spent: 6}, outcome)
+	require.Equal(t, Outcome{Trapped: true, Site: 7, Value: 2, Steps: 11, Unpolled: 6}, outcome)
 }
 
 func TestUnspecifiedValuesAreGarbage(t *testing.T) {

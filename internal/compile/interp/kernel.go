@@ -15,10 +15,8 @@ type Outcome struct {
 	Value   int64 // that the trap reported
 	// Steps counts the instructions that ran and the turns of loops, but no constants or parameters.
 	Steps int
-	// Unspent is the most Steps that passed without a Spend.
-	Unspent int
-	// Spent is the sum of all Spends.
-	Spent int64
+	// Unpolled is the most Steps that passed without a Poll.
+	Unpolled int
 }
 
 // Kernel runs a kernel, whose parameters are the first words of frame. It is an error if the kernel is
@@ -34,7 +32,7 @@ func Kernel(p *ir.Program, frame []uint64, regions []Region) (Outcome, error) {
 	k := kernel{frame: frame, readable: newSpace(regions, false), writable: newSpace(regions, true)}
 	k.machine = newMachine(p, frame[:len(p.Params)], k.special)
 	err := k.run(p.Body)
-	k.spend(0)
+	k.poll()
 	k.outcome.Steps = k.steps
 	if k.outcome.Trapped {
 		err = nil
@@ -46,7 +44,7 @@ type kernel struct {
 	*machine
 	frame              []uint64
 	readable, writable space
-	lastSpend          int // steps at that time
+	lastPoll           int // steps at that time
 	outcome            Outcome
 }
 
@@ -55,8 +53,8 @@ var errTrapped = errors.New("trapped")
 func (k *kernel) special(in *ir.Instr) error {
 	switch in.Op {
 	case ir.Prefetch:
-	case ir.Spend:
-		k.spend(k.int(in.Args[0]))
+	case ir.Poll:
+		k.poll()
 	case ir.Trap:
 		if lane := slices.Index(k.lanes(in.Args[0]), 1); lane >= 0 {
 			return k.trap(in.N, k.lanes(in.Args[1])[lane])
@@ -85,10 +83,9 @@ func (k *kernel) trap(site int, value uint64) error {
 	return errTrapped
 }
 
-func (k *kernel) spend(work int64) {
-	k.outcome.Spent += work
-	k.outcome.Unspent = max(k.outcome.Unspent, k.steps-k.lastSpend)
-	k.lastSpend = k.steps
+func (k *kernel) poll() {
+	k.outcome.Unpolled = max(k.outcome.Unpolled, k.steps-k.lastPoll)
+	k.lastPoll = k.steps
 }
 
 func (k *kernel) access(in *ir.Instr) error {

@@ -95,33 +95,33 @@ func TestSimplificationsWithAConstantKeepTheResult(t *testing.T) {
 func TestPlacing(t *testing.T) {
 	for name, test := range map[string]struct{ lines, want string }{
 		"a value leaves each loop that cannot change it": {
-			"for i from 0 below x {; for j from 0 below y {; a = mul int64 x, y; b = add int64 a, i; e = add int64 b, j; spend e; }; }",
-			"v1 = mul int64 x, y; for i from 0 below x {; v2 = add int64 v1, i; for j from 0 below y {; v3 = add int64 v2, j; spend v3; }; }",
+			"for i from 0 below x {; for j from 0 below y {; a = mul int64 x, y; b = add int64 a, i; e = add int64 b, j; output e; }; }",
+			"v1 = mul int64 x, y; for i from 0 below x {; v2 = add int64 v1, i; for j from 0 below y {; v3 = add int64 v2, j; output v3; }; }",
 		},
 		"it leaves an If to leave a loop": {
-			"for i from 0 below x {; if c {; a = neg int64 y; spend a; }; }",
-			"v1 = neg int64 y; for i from 0 below x {; if c {; spend v1; }; }",
+			"for i from 0 below x {; if c {; a = neg int64 y; output a; }; }",
+			"v1 = neg int64 y; for i from 0 below x {; if c {; output v1; }; }",
 		},
 		"it stays in a rare If": {
-			"for i from 0 below x {; if c rare {; a = neg int64 y; spend a; }; }",
-			"for i from 0 below x {; if c rare {; v1 = neg int64 y; spend v1; }; }",
+			"for i from 0 below x {; if c rare {; a = neg int64 y; output a; }; }",
+			"for i from 0 below x {; if c rare {; v1 = neg int64 y; output v1; }; }",
 		},
 		"what an If made is made again after it": {
-			"if c {; a = neg int64 y; spend a; }; b = neg int64 y; spend b",
-			"if c {; v1 = neg int64 y; spend v1; }; v2 = neg int64 y; spend v2",
+			"if c {; a = neg int64 y; output a; }; b = neg int64 y; output b",
+			"if c {; v1 = neg int64 y; output v1; }; v2 = neg int64 y; output v2",
 		},
 		"what depends on a read stays with it": {
-			"for i from 0 below x {; a = read int64 y, 0 scale=1; b = neg int64 a; spend b; }",
-			"for i from 0 below x {; v1 = read int64 y, 0 scale=1; v2 = neg int64 v1; spend v2; }",
+			"for i from 0 below x {; a = read int64 y, 0 scale=1; b = neg int64 a; output b; }",
+			"for i from 0 below x {; v1 = read int64 y, 0 scale=1; v2 = neg int64 v1; output v2; }",
 		},
-		"an If that is always taken is its body": {"if true {; spend x; }", "spend x"},
+		"an If that is always taken is its body": {"if true {; output x; }", "output x"},
 		"what nothing needs is dropped": {
-			"s = var int64 0; for i from 0 below x {; a = read int64 y, i scale=8; if c {; set s, a; }; }; spend x",
-			"spend x",
+			"s = var int64 0; for i from 0 below x {; a = read int64 y, i scale=8; if c {; set s, a; }; }; output x",
+			"output x",
 		},
 		"a Set lives if an earlier Get does": {
-			"s = var int64 0; u = var int64 1; for i from 0 below x {; a = get int64 s; spend a; b = get int64 u; set s, b; set u, i; }",
-			"s = var int64 0; u = var int64 1; for i from 0 below x {; v1 = get int64 s; spend v1; v2 = get int64 u; set s, v2; set u, i; }",
+			"s = var int64 0; u = var int64 1; for i from 0 below x {; a = get int64 s; output a; b = get int64 u; set s, b; set u, i; }",
+			"s = var int64 0; u = var int64 1; for i from 0 below x {; v1 = get int64 s; output v1; v2 = get int64 u; set s, v2; set u, i; }",
 		},
 	} {
 		require.Equal(t, test.want, built(t, test.lines), name)
@@ -140,13 +140,13 @@ func TestAtAddsBeforeTheOpenBlocks(t *testing.T) {
 	n := b.NewParam("n", Int64)
 	b.For("i", b.Int(0), n, 1, func(i *Instr) {
 		require.Equal(t, []int{1, 0, 1}, []int{b.Depth(), b.DepthOf(n), b.DepthOf(i)})
-		b.Do(Spend, i)
+		b.Do(Output, i)
 		b.At(0, func() {
 			require.False(t, b.Reaches(i))
-			b.Do(Spend, n)
+			b.Do(Output, n)
 		})
 	})
-	require.Equal(t, "version 1\nparam n int64\n\nspend n\nfor i from 0 below n {\n\tspend i\n}\n", b.Finish().String())
+	require.Equal(t, "version 1\nparam n int64\n\noutput n word=0\nfor i from 0 below n {\n\toutput i word=0\n}\n", b.Finish().String())
 }
 
 func TestCopysign(t *testing.T) {

@@ -95,7 +95,7 @@ const (
 	Prefetch   // (base, index) asks for a cache line, and never fails
 	Trap       // (Bool, Int64 value) ends the kernel if a lane is true, and reports site N with the value in the first such lane
 	TrapIndex  // (index, limit), Int64 scalars, is a Trap that reports index unless it is below limit, both taken as unsigned
-	Spend      // (Int64 scalar) counts work, in about cycles; when enough has been done, the kernel pauses for the Go runtime
+	Poll       // pauses the kernel if the Go runtime is waiting for it
 	Output     // (scalar) stores to word N of the frame, in the form of Bits
 
 	opCount
@@ -123,7 +123,7 @@ var ops = [opCount]struct {
 	Fold: {"fold", 2}, Load: {"load", variadic}, Store: {"store", variadic}, AddTo: {"addto", variadic},
 	Check: {"check", 2}, Require: {"require", 1},
 	Read: {"read", 2}, Write: {"write", 3}, Gather: {"gather", 2}, Scatter: {"scatter", 3}, ScatterAdd: {"scatteradd", 3},
-	Prefetch: {"prefetch", 2}, Trap: {"trap", 2}, TrapIndex: {"trapindex", 2}, Spend: {"spend", 1}, Output: {"output", 1},
+	Prefetch: {"prefetch", 2}, Trap: {"trap", 2}, TrapIndex: {"trapindex", 2}, Poll: {"poll", 0}, Output: {"output", 1},
 }
 
 func (op Op) String() string { return ops[op].name }

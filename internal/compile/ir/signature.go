@@ -41,7 +41,7 @@ func (op Op) worksOn() typeSet {
 		return 1 << Float64
 	case Any, If, Require, Trap:
 		return boolType
-	case For, Check, TrapIndex, Prefetch, Spend:
+	case For, Check, TrapIndex, Prefetch:
 		return 1 << Int64
 	}
 	return valueTypes
@@ -65,7 +65,7 @@ func (p *Program) checkTypes(in *Instr) error {
 	switch {
 	case (in.Type != Void) != (in.Op.defines() || in.Op == For), in.Op.Compares() && in.Type != Bool:
 		return fmt.Errorf("cannot give %s", in.Type)
-	case in.Op != Break && !in.Op.worksOn().has(subject), in.Op == Fold && !in.With.worksOn().has(subject):
+	case in.Op != Break && in.Op != Poll && !in.Op.worksOn().has(subject), in.Op == Fold && !in.With.worksOn().has(subject):
 		return fmt.Errorf("does not work on %s", subject)
 	case in.Lanes > 1 && in.Op.scalar():
 		return fmt.Errorf("cannot have %d lanes", in.Lanes)
@@ -87,7 +87,7 @@ func (p *Program) checkTypes(in *Instr) error {
 // scalar reports whether op always has one lane.
 func (op Op) scalar() bool {
 	switch op {
-	case Param, Any, If, For, Break, Prefetch, TrapIndex, Spend, Output:
+	case Param, Any, If, For, Break, Prefetch, TrapIndex, Poll, Output:
 		return true
 	}
 	return MathMin <= op && op <= Pick || Fold <= op && op <= Require

@@ -73,7 +73,7 @@ for i from 0 below n step=4 {
 	v9 = lane float64 v7 lane=2
 	output v9 word=2
 	trap v5, v4 site=3
-	spend 10
+	poll
 }
 `
 
@@ -160,7 +160,7 @@ var badTexts = map[string]string{
 	"a = neg float64 NaN(0x1)":            "expected a constant of type float64",
 	"a = neg int64 a":                     `expected a constant, or a value that is visible here, found "a"`,
 	"neg int64 n":                         "the result of neg needs a name",
-	"a = spend n":                         "spend has no result",
+	"a = output n":                        "output has no result",
 	"a = add int64 n":                     "add has 1 arguments, and needs 2",
 	"a = add int64 n, f":                  "add of int64 cannot take float64 as argument 1",
 	"a = add int64x2 n, n":                "add of int64x2 cannot take int64 as argument 0",
@@ -174,18 +174,18 @@ var badTexts = map[string]string{
 	"a = read int64 n, n":                 "read cannot have scale 0",
 	"a = read int64x2 n, n, true scale=8": "cannot take bool as argument 2",
 	"write f, n, n scale=8 rare":          "write has a hint that does not suit it",
-	"spend n site=1":                      "spend has no attribute site",
-	"spend n soon":                        `expected a hint or an attribute, found "soon"`,
+	"output n site=1":                     "output has no attribute site",
+	"output n soon":                       `expected a hint or an attribute, found "soon"`,
 	"output n word=x":                     `expected an integer, found "x"`,
 	"require true":                        "require needs a fault",
 	"require true fault=mine":             `expected a fault, found "mine"`,
 	"break":                               "break is outside all loops",
 	"}":                                   `expected the end of the program, found "}"`,
 	"if n {":                              "if does not work on int64",
-	"if true {; spend n":                  "a block lacks its closing brace",
+	"if true {; output n":                 "a block lacks its closing brace",
 	"for i from 0 below n step=0 {":       "for cannot have step 0",
 	"store u[0], f":                       "a nest has a store outside its first loop",
-	"check n, n; spend n":                 "check makes this a nest, but spend makes it a kernel",
+	"check n, n; output n":                "check makes this a nest, but output makes it a kernel",
 
 	"s = var int64 n; a = neg int64 s":                              "neg cannot take a variable",
 	"s = var int64 n; fold mul s, n":                                "fold cannot combine with that operation",
@@ -194,7 +194,7 @@ var badTexts = map[string]string{
 	"s = var int64 n; fold min s, n; fold max s, n; return s":       "result 0 is used otherwise than by folds of one operation",
 	"for i from 0 below n {; store w[i], f":                         "there is no operand w",
 	"for i from 0 below n {; store u[i, i], f":                      "store has 3 arguments, and needs 2",
-	"for i from 0 below n {; a = neg int64 i; }; spend a":           "a value that is visible here",
+	"for i from 0 below n {; a = neg int64 i; }; output a":          "a value that is visible here",
 	"for i from 0 below n {; check i, n; }; for j from 0 below n {": "a nest has a for outside its first loop",
 	strings.Repeat("if true {;", maxDepth) + "if true {":            "blocks are nested more than 1000 deep",
 }

@@ -77,7 +77,7 @@ func (e *emitter) unrolledLoop(in *ir.Instr, times int) {
 			e.made[in.ID] = offset(&e.Builder, first, turn)
 			e.body(in.Body)
 		}
-		e.Do(ir.Spend, e.Int(int64(times)*int64(e.worstCost(in.Body))))
+		e.Do(ir.Poll)
 	})
 	e.scalarLoop(in, end, hi)
 }
@@ -87,22 +87,10 @@ func (e *emitter) wholeSteps(lo, hi *ir.Instr, step int) *ir.Instr {
 	return e.Do(ir.Sub, hi, e.Do(ir.And, e.Do(ir.Sub, hi, lo), e.Int(int64(step-1))))
 }
 
-// turn adds the body of a loop, and counts its work.
+// turn adds the body of a loop, and a chance to pause.
 func (e *emitter) turn(body []*ir.Instr) {
 	e.body(body)
-	e.Do(ir.Spend, e.Int(int64(e.worstCost(body))))
-}
-
-// worstCost is what a body takes if its accesses miss the cache.
-func (e *emitter) worstCost(body []*ir.Instr) float64 {
-	const perAccess = 4
-	cycles := 1 + ownCost(body)*float64(max(e.lanes.count/4, 1))
-	for _, in := range body {
-		if in.Op.Accesses() {
-			cycles += perAccess * float64(e.lanes.count)
-		}
-	}
-	return cycles
+	e.Do(ir.Poll)
 }
 
 // raggedLoop runs an inner loop until every lane is done with it.

@@ -126,7 +126,7 @@ func TestWholeLinesAreStreamed(t *testing.T) {
 	assert.Equal(t, 8, write.Lanes)
 }
 
-func TestKernelsSpendAsTheyGo(t *testing.T) {
+func TestKernelsPollAsTheyGo(t *testing.T) {
 	c := squareTrial(2000, "view a rank 1\nview b rank 1", `for i from 0 below 4 {
 		sum = var float64 0.0
 		for j from 0 below n {
@@ -139,7 +139,7 @@ func TestKernelsSpendAsTheyGo(t *testing.T) {
 	frame, _ := c.frame(c.nest.Frame.Words)
 	outcome := c.interpret(t, c.nest.Kernel(&c.shape), frame)
 	assert.Greater(t, outcome.Steps, 2000)
-	assert.Less(t, outcome.Unspent, 100)
+	assert.Less(t, outcome.Unpolled, 100)
 }
 
 func TestTrapsRepeatUnlessWritesSteer(t *testing.T) {

@@ -243,7 +243,7 @@ func (a *author) statement(nested int) {
 	case n < 14 && nested > 0:
 		a.loops++
 		a.For("", a.Do(ir.Add, a.small(), a.Int(-3)), a.small(), 1+a.r.IntN(3), func(i *ir.Instr) {
-			a.Do(ir.Spend, a.Int(pick[int64](a.r, 10, 1e6)))
+			a.Do(ir.Poll)
 			a.inner(nested, i)
 		})
 		a.loops--

@@ -59,8 +59,8 @@ func (s *selector) block(body []*ir.Instr) {
 			s.trap(in)
 		case ir.TrapIndex:
 			s.trapIndex(in)
-		case ir.Spend:
-			s.b.Spend(s.reg(s.value(in.Args[0]), 0))
+		case ir.Poll:
+			s.b.Poll()
 		case ir.Output:
 			s.output(in)
 		case ir.Write, ir.Scatter, ir.ScatterAdd:

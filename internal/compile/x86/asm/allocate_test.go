@@ -57,7 +57,7 @@ func TestHotLoopHasOnlyItsOwnInstructions(t *testing.T) {
 				}
 			})
 			b.Trap(Sign, 1, i)
-			b.Spend(b.Int(9))
+			b.Poll()
 		})
 	})
 	for _, r := range append(idle, sum) {

@@ -7,10 +7,10 @@
 //
 // The code calls nothing and uses no stack. All its state is in a frame that the caller supplies:
 //
-//	| the caller's words | trap site, trap value | scratch | spilled values |
+//	| the caller's words | trap site, trap value, guard | scratch | spilled values |
 //
 // Nothing that the allocator adds changes the flags, so they pass from any instruction to the next,
-// and into and out of loops and skips. Only [Builder.Spend] destroys them.
+// and into and out of loops and skips. Only [Builder.Poll] destroys them.
 //
 // Misuse of a Builder is a bug in the compiler, and panics.
 package asm
@@ -37,7 +37,7 @@ type Builder struct {
 	given      map[givenKey]Reg // the constants
 	words      [][banks]Reg     // the Params
 	trap       Mem              // where a Trap leaves its report
-	fuel       Reg              // the cycles that are left until a pause
+	guard      Reg              // holds the guardWord
 	frameBytes int
 }
 
@@ -107,7 +107,7 @@ func NewBuilder(words int, avx512 bool, size int) *Builder {
 	}
 	b.mentions[0].position = never
 	b.trap = b.Scratch(8 * trapWords)
-	b.fuel = b.Clone(b.Int(fuel))
+	b.guard = b.givenAt(General, b.trap.Plus(8*guardWord))
 	return b
 }
 

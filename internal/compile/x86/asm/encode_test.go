@@ -55,7 +55,7 @@ var legacySamples = []sample{
 	{name: "add", operands: "Mq", op: addImm},
 	{name: "xor", operands: "Mq", op: xorImm},
 	{name: "div", operands: "Mq", op: div},
-	{name: "sub", operands: "Mq Rq", op: subtractFrom},
+	{name: "sub", operands: "Mq Rq", op: Op{Code: 0x29, W: W1, Reg: Use, RM: Both}},
 	{name: "mov", operands: "Mq", op: moveImmediate},
 	{name: "movzx", operands: "Rd Mb", op: movzx},
 	{name: "mov", operands: "Mb Rb", op: Op{Code: 0x88, Reg: Use, RM: Both, Flags: ByteRegisters}},

@@ -1,6 +1,7 @@
 //go:build !purego && (unix || windows)
 
 #include "funcdata.h"
+#include "textflag.h"
 
 // The code may change every register but SP, and this is why the runtime does not mind:
 //
@@ -23,4 +24,15 @@ TEXT ·enter(SB), 0, $8-32
 	CALL AX
 	MOVQ 0(SP), BP
 	MOVQ AX, next+24(FP)
+	RET
+
+// The bound is the third word of the goroutine, stackguard0. The assembler builds that
+// offset into the start of every function, enter's too.
+
+// func stackGuard() uintptr
+TEXT ·stackGuard(SB), NOSPLIT, $0-8
+	MOVQ TLS, CX
+	MOVQ 0(CX)(TLS*1), AX
+	ADDQ $16, AX
+	MOVQ AX, ret+0(FP)
 	RET

@@ -97,10 +97,11 @@ func (b *Builder) local(kind stepKind, c Cond, l Label) {
 	s.cond, s.ref = c, int32(l)
 }
 
-// The words at Builder.trap.
+// The words at Builder.trap, which the code shares with Run.
 const (
 	siteWord = iota // 0, or one more than the site of a trap
 	valueWord
+	guardWord // the address of a word that is negative when the code should pause
 	trapWords
 )
 
@@ -111,21 +112,10 @@ func (b *Builder) Trap(c Cond, site int, value Reg) {
 	b.name(value, roleRM, Use)
 }
 
-// fuel is the cycles that code may spend between pauses: about 100 µs.
-const fuel = 300_000
-
-// Spend counts the cycles in a General register as work done, and pauses for the Go runtime
-// once those add up to about 100 µs. It destroys the flags.
-func (b *Builder) Spend(cycles Reg) {
-	in := Inst{Op: subtractFrom, RM: b.fuel, Reg: cycles}
-	if v := &b.values[cycles]; v.area == inPool {
-		in.Op, in.Imm = subtractImmediate, int32(min(uint64(b.intOf(v)), fuel+1))
-	}
-	b.Emit(in)
-	b.Rare(Below, func() {
-		b.Copy(b.fuel, b.Int(fuel))
-		b.add(pauseStep)
-	})
+// Poll pauses if the Go runtime is waiting for the goroutine. It destroys the flags.
+func (b *Builder) Poll() {
+	b.Emit(Inst{Op: compareImmediate, Mem: Mem{Base: b.guard}})
+	b.Rare(Sign, func() { b.add(pauseStep) })
 }
 
 func (b *Builder) begin(kind regionKind, c Cond) {

@@ -24,7 +24,7 @@ func (a *author) statement(depth int) {
 	case n == 8:
 		a.ladder()
 	case n == 9:
-		a.Spend([]Reg{a.Builder.Int(fuel / 2), a.source(General)}[a.IntN(2)])
+		a.Poll()
 	case n == 10:
 		a.trap()
 	case n < 35:
@@ -198,7 +198,7 @@ func TestRandomProgramsMatchTheModel(t *testing.T) {
 						frame[i] = random.Uint64()
 					}
 					want := a.run(frame[:paramWords+outputWords])
-					trapped, site, value := code.Run(frame)
+					trapped, site, value := code.run(frame, alwaysPause())
 					require.Equal(rt, []any{want.trapped, want.site, want.value}, []any{trapped, site, value})
 					require.Equal(rt, want.frame, frame[:len(want.frame)])
 				}

@@ -94,8 +94,8 @@ func (a *allocator) claimsOn(r *region, b bank) []claim {
 			}
 			changes := a.weigh(&v.lists[redefinitions], r)
 			c := claim{reg: reg, weight: a.weigh(&v.lists[r.uses()], r), variable: changes > 0}
-			if reg == a.fuel && !r.hasLoop {
-				c.weight = min(c.weight, 1) // a crowded loop is long enough to hide a subtraction in memory
+			if reg == a.guard && !r.hasLoop {
+				c.weight = min(c.weight, 1) // a crowded loop is long enough to hide one more load
 			} else if c.weight > 0 {
 				c.weight += 4 * changes // memory would lengthen the chain from turn to turn
 			}

@@ -65,7 +65,7 @@ func (s registers) all(yield func(phys) bool) {
 	}
 }
 
-// The instructions that this package adds by itself. Only the subtractions change the flags.
+// The instructions that this package adds by itself. Only the comparison changes the flags.
 var (
 	loads = [classes]Op{
 		General: {Code: 0x8b, W: W1, Reg: Def, RM: Use},                                                               // MOV
@@ -96,9 +96,8 @@ var (
 	moveVector = Op{Encoding: Either, Map: M0F, Code: 0x28, Reg: Def, RM: Use}                      // VMOVAPS
 	xorVector  = Op{Encoding: Either, Prefix: P66, Map: M0F, Code: 0xef, Reg: Def, V: Use, RM: Use} // VPXOR
 
-	moveImmediate     = Op{Code: 0xc7, W: W1, RM: Def, Imm: 4}            // MOV
-	subtractFrom      = Op{Code: 0x29, W: W1, Reg: Use, RM: Both}         // SUB
-	subtractImmediate = Op{Code: 0x81, Digit: 5, W: W1, RM: Both, Imm: 4} // SUB
+	moveImmediate    = Op{Code: 0xc7, W: W1, RM: Def, Imm: 4}           // MOV
+	compareImmediate = Op{Code: 0x83, Digit: 7, W: W1, RM: Use, Imm: 1} // CMP
 )
 
 func storing(load Op, code byte) Op {

@@ -46,8 +46,13 @@ func (p *Program) Load() (*Code, error) {
 // The caller must keep alive all memory whose address the code has. Neither that nor the frame may be on
 // a stack, as stacks can move during a pause.
 func (c *Code) Run(frame []uint64) (trapped bool, site int, value int64) {
+	return c.run(frame, stackGuard())
+}
+
+// run is Run for code that pauses while the word at guard is negative.
+func (c *Code) run(frame []uint64, guard uintptr) (trapped bool, site int, value int64) {
 	report := (*[trapWords]uint64)(frame[c.frame.trap:c.frame.words:len(frame)])
-	report[siteWord] = 0
+	report[siteWord], report[guardWord] = 0, uint64(guard)
 	for next := c.entry; next != 0; {
 		next = enter(next, &frame[0], c.frame.bias)
 	}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,7 +20,7 @@ import (
 
 // summing returns a function that adds up the numbers below turns in more registers than there are,
 // so that it overwrites all that it may. Word 0 gets 16 times the sum from general registers, and word 1 from vectors.
-func summing(turns, cyclesPerTurn int64) *Builder {
+func summing(turns int64) *Builder {
 	b := NewBuilder(8, false, 0)
 	var scalars, vectors [16]Reg
 	for n := range 16 {
@@ -32,7 +33,7 @@ func summing(turns, cyclesPerTurn int64) *Builder {
 			b.Emit(Inst{Op: add, Reg: scalars[n], RM: i})
 			accumulate(b, vectors[n], lane)
 		}
-		b.Spend(b.Int(cyclesPerTurn))
+		b.Poll()
 	})
 	for n := 1; n < 16; n++ {
 		b.Emit(Inst{Op: add, Reg: scalars[0], RM: scalars[n]})
@@ -54,7 +55,7 @@ func deep(frames int, do func()) {
 
 func TestCodeRunsUnderTheProfilerAndTheCollector(t *testing.T) {
 	const turns = 200_000
-	code := load(t, summing(turns, 30))
+	code := load(t, summing(turns))
 	defer debug.SetGCPercent(debug.SetGCPercent(1))
 	if pprof.StartCPUProfile(io.Discard) == nil {
 		defer pprof.StopCPUProfile()
@@ -74,22 +75,33 @@ func TestCodeRunsUnderTheProfilerAndTheCollector(t *testing.T) {
 	group.Wait()
 }
 
-func TestSpendPausesWhenTheFuelIsGone(t *testing.T) {
-	code := load(t, summing(30, fuel/3+1))
+var negative = -1
+
+// alwaysPause returns a guard at which every Poll pauses.
+func alwaysPause() uintptr { return uintptr(unsafe.Pointer(&negative)) }
+
+func TestPollPausesOnlyWhenAsked(t *testing.T) {
+	code := load(t, summing(30))
 	frame := make([]uint64, code.FrameWords())
-	pauses := -1
-	for next := code.entry; next != 0; pauses++ {
-		next = enter(next, &frame[0], code.frame.bias)
+	pauses := func(guard uintptr) int {
+		frame[code.frame.trap+guardWord] = uint64(guard)
+		count := -1
+		for next := code.entry; next != 0; count++ {
+			next = enter(next, &frame[0], code.frame.bias)
+		}
+		assert.EqualValues(t, 16*30*29/2, frame[0])
+		return count
 	}
+	assert.Equal(t, 30, pauses(alwaysPause()))
+	assert.Zero(t, pauses(uintptr(unsafe.Pointer(&frame[2]))))
 	runtime.KeepAlive(code)
-	assert.Equal(t, 10, pauses)
 }
 
 // With one thread, the code ends only if another goroutine gets to stop the world meanwhile.
 func TestPausesLetTheWorldStop(t *testing.T) {
 	b := NewBuilder(1, false, 0)
 	b.Loop(func() Cond {
-		b.Spend(b.Int(1))
+		b.Poll()
 		b.Emit(Inst{Op: testImm, Mem: b.Word(0), Imm: 1})
 		return Equal
 	})
@@ -108,7 +120,7 @@ func TestEveryReturnFencesStreamedStores(t *testing.T) {
 	b := NewBuilder(4, false, 0)
 	b.Streams()
 	b.Emit(Inst{Op: vmovntps.Sized(32), Reg: vectorConstant(b, 0), Mem: b.Word(0)})
-	b.Spend(b.Int(1))
+	b.Poll()
 	b.Trap(Sign, 0, b.Int(0))
 	p := b.Finish()
 	lines := disassemble(t, p.Image[:p.TextBytes])
@@ -117,7 +129,7 @@ func TestEveryReturnFencesStreamedStores(t *testing.T) {
 }
 
 func TestRunAllocatesNothingAndChecksTheFrame(t *testing.T) {
-	code := load(t, summing(10, fuel))
+	code := load(t, summing(10))
 	frame := make([]uint64, code.FrameWords())
 	assert.Zero(t, testing.AllocsPerRun(10, func() { code.Run(frame) }))
 	assert.Panics(t, func() { code.Run(frame[:len(frame)-1]) })
@@ -148,7 +160,7 @@ func TestCodeIsReadOnlyAndFreed(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs /proc")
 	}
-	code := load(t, summing(1, 1))
+	code := load(t, summing(1))
 	entry := code.entry
 	assert.Equal(t, "r-xp", protection(t, entry))
 	runtime.KeepAlive(code)

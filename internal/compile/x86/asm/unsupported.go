@@ -18,3 +18,5 @@ func (mapping) start() uintptr { return 0 }
 func (mapping) free() {}
 
 func enter(uintptr, *uint64, int) uintptr { panic("asm: Run of a Code that Load did not return") }
+
+func stackGuard() uintptr { return 0 }
