@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	exactVariants = 24 // are compiled for their very pitches; later ones serve many
-	mostVariants  = 96 // are kept
+	exactVariants = 24   // are compiled for their very pitches; later ones serve many
+	fineVariants  = 48   // tell small calls apart by their sizes; later ones are rough, if that changes no result
+	mostVariants  = 1024 // are kept, which is enough for a product of matrices of all sizes
 )
 
 // choice is all but the pitches that tells one kernel of a nest from another.
@@ -23,10 +24,11 @@ type choice struct {
 	guesses  []int8
 	skew     []int
 	prefetch bool
+	rough    bool // it serves small calls of many sizes
 }
 
 func (c *choice) equal(other *choice) bool {
-	return c.level == other.level && c.verdict == other.verdict && c.order == other.order && c.prefetch == other.prefetch &&
+	return c.level == other.level && c.verdict == other.verdict && c.order == other.order && c.prefetch == other.prefetch && c.rough == other.rough &&
 		slices.Equal(c.guesses, other.guesses) && slices.Equal(c.skew, other.skew)
 }
 
@@ -39,11 +41,11 @@ type variant struct {
 	err     error
 }
 
-// serves reports whether the variant's pitches stand for the given ones.
-func (v *variant) serves(operands [][mem.MaxRank]int) bool {
-	for i := range operands {
-		for axis, pitch := range &operands[i] {
-			if own := v.pitches[i][axis]; own != pitch && own != general(pitch) {
+// serves reports whether the variant's pitches stand for those of a layout.
+func (v *variant) serves(l *layout) bool {
+	for i := range l.pitches {
+		for axis, pitch := range &l.pitches[i] {
+			if own := v.pitches[i][axis]; own != pitch && own != v.general(pitch, l.flows[i].Size) {
 				return false
 			}
 		}
@@ -51,9 +53,9 @@ func (v *variant) serves(operands [][mem.MaxRank]int) bool {
 	return true
 }
 
-// general returns what stands for a pitch in a variant that serves many.
-func general(pitch int) int {
-	if mem.Abs(pitch) > lower.NearPitch {
+// general returns what stands for a pitch of elements of some size, in a variant that serves many.
+func (c *choice) general(pitch, size int) int {
+	if mem.Abs(pitch) > lower.NearPitch || c.rough && mem.Abs(pitch) > size {
 		return lower.AnyPitch
 	}
 	return pitch
@@ -66,15 +68,15 @@ type cache struct {
 }
 
 // variantFor returns the variant for the call's layout and a choice, which it does not keep.
-func (cpu *processor) variantFor(c *Call, want *choice) *variant {
+func (cpu *processor) variantFor(c *Call, want *choice, small bool) *variant {
 	l := c.layout
 	if l.variant == nil || !l.variant.equal(want) {
-		l.variant = cpu.findOrCompile(c, want)
+		l.variant = cpu.findOrCompile(c, want, small)
 	}
 	return l.variant
 }
 
-func (cpu *processor) findOrCompile(c *Call, want *choice) *variant {
+func (cpu *processor) findOrCompile(c *Call, want *choice, small bool) *variant {
 	cache := &c.program.cache
 	cache.mutex.Lock()
 	defer cache.mutex.Unlock()
@@ -85,6 +87,9 @@ func (cpu *processor) findOrCompile(c *Call, want *choice) *variant {
 	if crowded {
 		c.general = c.program.lowered.General(append(c.general[:0], want.guesses...))
 		want.guesses = c.general
+		if small && len(cache.variants) >= fineVariants {
+			want.rough = c.program.lowered.Roughen(want.guesses)
+		}
 		if v := cache.find(c.layout, want); v != nil {
 			return v
 		}
@@ -94,7 +99,7 @@ func (cpu *processor) findOrCompile(c *Call, want *choice) *variant {
 	if crowded {
 		for i := range v.pitches {
 			for axis, pitch := range v.pitches[i] {
-				v.pitches[i][axis] = general(pitch)
+				v.pitches[i][axis] = v.general(pitch, c.layout.flows[i].Size)
 			}
 		}
 	}
@@ -112,7 +117,7 @@ func (cpu *processor) findOrCompile(c *Call, want *choice) *variant {
 
 func (cache *cache) find(l *layout, want *choice) *variant {
 	for _, v := range cache.variants {
-		if v.serves(l.pitches) && v.equal(want) {
+		if v.equal(want) && v.serves(l) {
 			return v
 		}
 	}

@@ -54,17 +54,30 @@ func TestPitchOfALoneRowMakesNoVariant(t *testing.T) {
 	assert.Equal(t, 1, count)
 }
 
-func TestCacheIsBounded(t *testing.T) {
+func TestSmallCallsOfManyShapesStopCompiling(t *testing.T) {
 	needMachineCode(t)
 	s, count := newSubject(doubling), 0
-	for pitches := range 8 * 8 * 3 {
-		report := s.check(t, fractions(600), func(memory []float64) arguments {
-			src := grid(memory[400:], 2, 9, pitches%8, pitches/8%8)
-			return over(0, 2, grid(memory, 2, 9, 100, 1+pitches/64), src).with(9)
-		})
-		if report.Compilation {
+	for shape := range 20 * 20 * 4 {
+		rows, cols, gap := 1+shape%20, 1+shape/20%20, 1+shape/400
+		count += compilations(t, s, rows, cols, cols*gap, gap)
+	}
+	assert.Less(t, count, 2*fineVariants)
+}
+
+func TestCacheIsBounded(t *testing.T) {
+	needMachineCode(t)
+	count := 0
+	useDevice(t, &processor{
+		available: host.ready,
+		compile: func(*ir.Program, kernel.Level) (code, error) {
 			count++
-		}
+			return nil, errors.New("only counted")
+		},
+	})
+	s, memory := newSubject(shifting), make([]float64, 600)
+	for pitches := range 16 * 16 * 5 {
+		src := grid(memory[400:], 2, 9, pitches%16-8, pitches/16%16-8)
+		s.run(over(0, 2, grid(memory, 2, 9, 100, 1+pitches/256), src).with(9, 0, 0))
 	}
 	assert.Greater(t, count, mostVariants)
 	assert.Len(t, s.nest.program.Load().cache.variants, mostVariants)
@@ -80,6 +93,10 @@ func TestSumsDoNotDependOnTheCache(t *testing.T) {
 	worn := newSubject(shifting)
 	for cols := 30; cols < 30+exactVariants; cols++ {
 		sum(worn, cols)
+	}
+	for pitches := range fineVariants {
+		memory := make([]float64, 300)
+		worn.run(over(0, 2, grid(memory, 2, 9, 9, 1), grid(memory[100:], 2, 9, pitches%8, pitches/8)).with(9, 0, 0))
 	}
 	for _, cols := range []int{3, 9, 77, 1001} {
 		assert.Equal(t, sum(newSubject(shifting), cols), sum(worn, cols), "%d columns", cols)

@@ -49,7 +49,7 @@ func (cpu *processor) compute(c *Call) (trap, error) {
 		c.makePlan(want.order)
 		want.skew, want.prefetch = c.skew(), c.plan.Prefetch
 	}
-	v := cpu.variantFor(c, &want)
+	v := cpu.variantFor(c, &want, small)
 	if v.err != nil {
 		return trap{}, v.err
 	}

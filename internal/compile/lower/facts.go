@@ -62,6 +62,25 @@ func (n *Nest) General(guesses []int8) []int8 {
 	return guesses
 }
 
+// Roughen changes guesses to tell only short loops from long ones, unless results depend on
+// the kernel, and reports whether it did. If so, AnyPitch may replace any pitch.
+func (n *Nest) Roughen(guesses []int8) bool {
+	const short, long = 4, 16
+	if n.regrouping {
+		return false
+	}
+	for i, in := range n.guessed {
+		switch {
+		case in.Op != ir.For:
+		case guesses[i] < long:
+			guesses[i] = short
+		default:
+			guesses[i] = long
+		}
+	}
+	return true
+}
+
 // paramSpan returns what a shape says of an integer parameter.
 func (n *Nest) paramSpan(s *Shape, param *ir.Instr) span {
 	facts := n.facts(s.Guesses)
@@ -129,7 +148,7 @@ func (n *Nest) findOffsets() {
 			n.offsets = append(n.offsets, in.N)
 		}
 	}
-	if len(n.offsets) < leastOffsets || n.regroups() {
+	if len(n.offsets) < leastOffsets || n.regrouping {
 		n.offsets = nil
 	}
 }

@@ -26,6 +26,7 @@ type Nest struct {
 	spans   spans
 	site    []int // by ID, the first site of an instruction
 	guessing
+	regrouping bool // what regroups reports
 	// The greatest number of axes, and whether a trap is repeatable: without aliasing, and with it.
 	axes       [2]int
 	repeatable [2]bool
@@ -52,6 +53,7 @@ func Prepare(p *ir.Program) *Nest {
 	n.survey()
 	n.prepareGuesses()
 	n.findPartners()
+	n.regrouping = n.regroups()
 	n.findOffsets()
 	for i, aliased := range [...]bool{false, true} {
 		n.axes[i] = n.countAxes(aliased)
