@@ -114,7 +114,7 @@ func (c *chooser) plan(loop *ir.Instr, body []*ir.Instr, m *motions) *plan {
 	}
 	p := &plan{
 		lanes: target.VectorBytes / t.usualSize(), unroll: t.unroll(target), phases: m.phases,
-		inBox: c.inBox(loop), inOrder: t.orderedSum > 0, repeatable: !t.rewrites && t.folds == 0, bytewise: t.bytewise,
+		inBox: c.inBox(loop), inOrder: t.orderedSum > 0, repeatable: !t.rewrites && t.folds == 0, bytewise: t.bytewise, strided: t.strided,
 		short: t.values <= 16 && t.loops == 0,
 	}
 	if t.scatters { // more lanes would only make the code and the tail longer

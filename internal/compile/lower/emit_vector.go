@@ -112,6 +112,8 @@ func (e *emitter) stream(p *plan, lo, hi *ir.Instr) {
 	skew := e.Do(ir.And, e.Do(ir.Neg, e.locate(e.vector.lead).first.build(&e.Builder)), e.Int(kernel.Line-1))
 	start := e.Do(ir.Add, lo, e.Do(ir.Min, floorDiv(&e.Builder, skew, size), e.Do(ir.Sub, hi, lo)))
 	end := e.vectors(start, hi, count, true)
+	e.If(e.Do(ir.Lt, lo, start), 0, func() { e.prefetchEdge(lo, count) })
+	e.If(e.Do(ir.Lt, end, hi), 0, func() { e.prefetchEdge(end, count) })
 	e.For("side", e.Int(0), e.Int(2), 1, func(side *ir.Instr) {
 		head := e.Do(ir.Eq, side, e.Int(0))
 		e.narrow(p, e.Do(ir.Select, head, lo, end), e.Do(ir.Select, head, start, hi))

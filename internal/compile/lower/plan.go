@@ -19,6 +19,7 @@ type plan struct {
 	repeatable bool // taking a turn twice does no harm
 	streams    bool
 	short      bool // its body is, so that more copies of it cost little
+	strided    bool // the lanes of an access lie evenly but apart, which with a mask is a gather or a scatter
 	bytewise   bool // it reaches values of under 4 bytes, for which a mask may be very slow
 }
 
@@ -33,16 +34,17 @@ const (
 )
 
 func (p *plan) chooseTail(t Target, hasRim bool) tail {
+	cheapMasks := t.CheapMasks && !p.strided
 	switch {
 	case p.lanes == 1:
 		return scalar
-	case p.streams || p.inOrder || t.CheapMasks && !hasRim:
+	case p.streams || p.inOrder || cheapMasks && !hasRim && p.repeatable:
 		return masked
 	case p.repeatable:
 		return overlapped
-	case !t.CheapMasks && p.short:
+	case p.short && (!cheapMasks || !p.inBox): // where the next turn of a loop around may load what a masked store holds up
 		return halved
-	case !t.CheapMasks && (p.bytewise || p.lanes <= 4):
+	case !cheapMasks && (p.bytewise || p.lanes <= 4):
 		return scalar
 	}
 	return masked
@@ -59,6 +61,7 @@ type traits struct {
 	regroups   bool // the bits of a result depend on which turns share a vector
 	rewrites   bool // it adds to memory, or writes what it may read
 	bytewise   bool
+	strided    bool
 	scatters   bool // it stores or adds lane by lane
 	slow       bool // it has long chains of operations that wait for each other
 }
@@ -79,7 +82,9 @@ func (c *chooser) traitsOf(body []*ir.Instr, m *motions) (t traits) {
 			stored[in.N] = stored[in.N] || in.Op != ir.Load
 			t.rewrites = t.rewrites || stored[in.N] && (loaded[in.N] || c.shape.Aliased)
 			t.regroups = t.regroups || in.Op == ir.AddTo
-			t.scatters = t.scatters || in.Op != ir.Load && math.IsInf(m.step(in, c.shape), 0) && t.loops == 0
+			step := m.step(in, c.shape)
+			t.scatters = t.scatters || in.Op != ir.Load && math.IsInf(step, 0) && t.loops == 0
+			t.strided = t.strided || !math.IsInf(step, 0) && math.Abs(step) > float64(accessed(in).Size())
 			t.bytewise = t.bytewise || accessed(in).Size() < 4
 		}
 		t.slow = t.slow || in.Op.Approximate()
