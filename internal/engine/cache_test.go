@@ -64,6 +64,26 @@ func TestSmallCallsOfManyShapesStopCompiling(t *testing.T) {
 	assert.Less(t, count, 2*fineVariants)
 }
 
+func TestShortCallsAreNotProvedAnewEachTime(t *testing.T) {
+	needMachineCode(t)
+	s := newSubject(head + `for i from lo below hi {
+		source = add int64 i, cols
+		x = load float64 dst[0, source]
+		store dst[0, i], x
+	}`)
+	wayFor := func(shift int) Way {
+		return s.check(t, fractions(200), func(memory []float64) arguments {
+			row := grid(memory, 1, 200, 200, 1)
+			return over(0, 20, row, nil).with(shift)
+		}).Way
+	}
+	for shift := range remembered - 1 {
+		assert.Equal(t, Compiled, wayFor(20+shift))
+	}
+	assert.Equal(t, Plain, wayFor(100))
+	assert.Equal(t, Compiled, wayFor(100), "since it has come again")
+}
+
 func TestCacheIsBounded(t *testing.T) {
 	needMachineCode(t)
 	count := 0

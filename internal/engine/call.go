@@ -125,6 +125,8 @@ func (c *Call) decide(d device, ready bool) Way {
 	}
 	c.verdict = c.findVerdict()
 	switch {
+	case c.verdict == nil:
+		return c.decline(unproved)
 	case c.verdict.kind() == depend.Carried && c.aliased:
 		return c.decline(carriedByAlias)
 	case c.verdict.kind() == depend.Carried:

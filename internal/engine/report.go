@@ -28,6 +28,7 @@ const (
 	overwritesBound
 	carried
 	carriedByAlias
+	unproved
 	noMachineCode
 	refused
 )
@@ -46,6 +47,7 @@ var reasons = [...]string{
 	overwritesBound:  "it writes $a, which is also $b, and the bounds of a loop come from there",
 	carried:          "with these arguments a turn may depend on an earlier one",
 	carriedByAlias:   "it writes $a, which is also $b, so that a turn may depend on an earlier one",
+	unproved:         "it is short, and its turns would have to be proved independent anew for each call",
 	noMachineCode:    "there is no machine code for this processor and build",
 	refused:          "it could not have machine code",
 }

@@ -33,7 +33,7 @@ type verdicts struct {
 	all   []*verdict
 }
 
-// findVerdict returns the verdict for the call's setting and aliases.
+// findVerdict returns the verdict for the call's setting and aliases, or nil if that is not worth its cost.
 func (c *Call) findVerdict() *verdict {
 	if c.aliased {
 		return c.judge(c.same)
@@ -59,7 +59,11 @@ func (c *Call) judge(same []int) *verdict {
 		key[len(p.static.Params)+i] = uint64(i - first)
 	}
 	found := c.verdicts.find(key, len(key))
-	if !found.valid {
+	if !found.valid && !static && c.tooShortToProve() {
+		found.value, found.valid = nil, true // should these arguments come again, the proof will pay
+		return nil
+	}
+	if !found.valid || found.value == nil {
 		loops := p.static.Loops
 		if !static {
 			loops = depend.Concrete(p.Program, &depend.Facts{Params: c.frame, Same: same}).Loops
@@ -68,6 +72,13 @@ func (c *Call) judge(same []int) *verdict {
 		found.valid = true
 	}
 	return found.value
+}
+
+// tooShortToProve reports whether the nest's arguments keep changing, and the plain loop
+// would give the same bits in less time than a proof takes.
+func (c *Call) tooShortToProve() bool {
+	const proofCycles = 5000
+	return len(c.verdicts.entries) == remembered && c.cycles() < proofCycles && c.program.lowered.Exact
 }
 
 func (p *program) verdictFor(loops []depend.Loop, aliased bool) *verdict {

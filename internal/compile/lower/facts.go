@@ -163,3 +163,12 @@ func (n *Nest) regroups() bool {
 	}
 	return false
 }
+
+func (n *Nest) approximates() bool {
+	for in := range ir.All(n.program.Body) {
+		if in.Op.Approximate() {
+			return true
+		}
+	}
+	return false
+}

@@ -19,6 +19,8 @@ type Nest struct {
 	Sites []Site
 	// Cost is a guess at the cycles that a point of the body takes, with each loop going round once.
 	Cost int
+	// Exact is set if every kernel leaves the very bits of the plain loop.
+	Exact bool
 
 	program *ir.Program
 	params  []ir.Parameter // of a kernel
@@ -54,6 +56,7 @@ func Prepare(p *ir.Program) *Nest {
 	n.prepareGuesses()
 	n.findPartners()
 	n.regrouping = n.regroups()
+	n.Exact = !n.regrouping && !n.approximates()
 	n.findOffsets()
 	for i, aliased := range [...]bool{false, true} {
 		n.axes[i] = n.countAxes(aliased)

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -15,9 +16,10 @@ import (
 // squareTrial returns a call of a nest over float64 views in the Right layout, whose parameter n is every extent.
 func squareTrial(n int, declarations, body string) *trial {
 	p := model.Must(ir.Parse("version 1\n" + declarations + "\nparam n int64\n" + body + "\n"))
-	c := &trial{nest: Prepare(p), params: []uint64{uint64(n)}}
+	c := &trial{nest: Prepare(p), params: slices.Repeat([]uint64{uint64(n)}, len(p.Params))}
+	random := rand.New(rand.NewPCG(1, 1))
 	for _, o := range p.Operands {
-		c.lay(ir.Float64, slices.Repeat([]int{n}, o.Rank), []int{1, 0}, 1, func() uint64 { return 0 })
+		c.lay(ir.Float64, slices.Repeat([]int{n}, o.Rank), []int{1, 0}, 1, func() uint64 { return randomBits(random, ir.Float64) })
 	}
 	c.plan(narrowTarget)
 	return c
@@ -114,6 +116,73 @@ func TestSmallIntegersGetSmallLanes(t *testing.T) {
 	require.NotNil(t, loop)
 	for in := range ir.All(loop.Body) {
 		assert.True(t, in.Lanes == 1 || in.Type.Size() <= 2, "%v of %v", in.Op, in.Type)
+	}
+}
+
+func TestSmallPartnersKeepLanesNarrow(t *testing.T) {
+	c := squareTrial(200, "view a rank 1\nview b rank 1\nparam amount int64", `for i from 0 below n {
+		x = load uint8 a[i]
+		wide = convert int64 x
+		sum = add int64 wide, amount
+		top = min int64 sum, 255
+		byte = convert uint8 top
+		store b[i], byte
+	}`)
+	for amount, size := range map[uint64]int{40: 2, 1 << 20: 4, 1 << 40: 8} {
+		c.params = []uint64{amount, 200}
+		c.plan(narrowTarget)
+		c.shape.Pitch[0][0], c.shape.Pitch[1][0] = 1, 1
+		body := firstVectorLoop(c.nest.Kernel(&c.shape)).Body
+		least := body[slices.IndexFunc(body, func(in *ir.Instr) bool { return in.Op == ir.Min && in.Lanes > 1 })]
+		assert.Equal(t, size, least.Type.Size(), amount)
+	}
+}
+
+func TestStoresOfBothArmsBecomeOne(t *testing.T) {
+	c := overSquare(`x = load float64 a[i, j]
+		negative = lt float64 x, 0.0
+		if negative {
+			store b[i, j], float64 1.0
+		}
+		other = not bool negative
+		if other {
+			store b[i, j], x
+		}`)
+	body := firstVectorLoop(c.nest.Kernel(&c.shape)).Body
+	require.Equal(t, 1, census(body)[ir.Write])
+	assert.Nil(t, body[slices.IndexFunc(body, func(in *ir.Instr) bool { return in.Op == ir.Write })].Mask())
+}
+
+func TestOffsetsFromATableAreBuiltIn(t *testing.T) {
+	c := squareTrial(200, "view a rank 2\nview b rank 2\nparam p int64\nparam q int64\nparam r int64\nparam s int64", `for i from 0 below n {
+	for j from 0 below n {
+		y0 = add int64 i, p
+		x0 = add int64 j, q
+		y1 = add int64 i, r
+		x1 = add int64 j, s
+		top = max int64 y0, 0
+		left = max int64 x0, 0
+		bottom = max int64 y1, 0
+		right = max int64 x1, 0
+		u = load float64 a[top, left]
+		v = load float64 a[bottom, right]
+		sum = add float64 u, v
+		store b[i, j], sum
+	}
+	}`)
+	const minusOne = math.MaxUint64
+	c.params = []uint64{0, minusOne, 0, 0, 200}
+	c.plan(narrowTarget)
+	frame, _ := c.frame(c.nest.Frame.Words)
+	for _, params := range []int{0, 4} {
+		k := c.nest.Kernel(&c.shape)
+		read := 0
+		for in := range ir.All(k.Body) {
+			read += number(in.Op == ir.Param && in.N < 4)
+		}
+		assert.Equal(t, params, read)
+		requireSame(t, c.plainEnding(t), c.ending(func() ([]uint64, bool) { return nil, c.interpret(t, k, frame).Trapped }))
+		c.nest.General(c.shape.Guesses)
 	}
 }
 
