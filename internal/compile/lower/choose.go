@@ -17,8 +17,6 @@ type chooser struct {
 	notes table[note]
 }
 
-const maxLanes = 64
-
 // choose returns the nest with its guesses and plans.
 func (n *Nest) choose(s *Shape) draft {
 	c := &chooser{nest: n, shape: s, spans: n.spansIn(s)}
@@ -57,8 +55,9 @@ func (c *chooser) best(loop *ir.Instr, body []*ir.Instr) float64 {
 		c.notes.entry(loop).plan = p
 		return vectorCycles
 	}
-	if p.inBox && p.short && !p.inOrder && p.phases == 1 { // the loop itself would be much of the cost
-		c.notes.entry(loop).plan = &plan{lanes: 1, unroll: 4, phases: 1, inBox: true}
+	if p.inBox && p.short() && !p.inOrder() && p.phases == 1 { // the loop itself would be much of the cost
+		p.lanes, p.unroll, p.streams = 1, 4, false
+		c.notes.entry(loop).plan = p
 	}
 	return cycles
 }
@@ -108,29 +107,15 @@ func (c *chooser) vectorCost(body []*ir.Instr, m *motions, p *plan, masked bool)
 
 // plan returns how a loop would best run in vectors, or nil if it cannot.
 func (c *chooser) plan(loop *ir.Instr, body []*ir.Instr, m *motions) *plan {
-	t, target := c.traitsOf(body, m), c.shape.Target
-	if c.shape.Loops[slices.Index(c.nest.loops, loop)].Kind > depend.Adds || t.orderedSum > 1 {
+	p := &plan{traits: c.traitsOf(body, m), inBox: c.inBox(loop), phases: m.phases}
+	if c.shape.Loops[slices.Index(c.nest.loops, loop)].Kind > depend.Adds || p.orderedSums > 1 || p.nestedSums {
 		return nil
 	}
-	p := &plan{
-		lanes: target.VectorBytes / t.usualSize(), unroll: t.unroll(target), phases: m.phases,
-		inBox: c.inBox(loop), inOrder: t.orderedSum > 0, repeatable: !t.rewrites && t.folds == 0, bytewise: t.bytewise, strided: t.strided,
-		short: t.values <= 16 && t.loops == 0,
-	}
-	if t.scatters { // more lanes would only make the code and the tail longer
-		p.lanes = min(p.lanes, 8)
-	}
-	if p.inOrder {
+	if p.inOrder() {
 		p.phases = 1
 	}
-	turns := int(c.turns(loop)) / p.phases
-	for p.lanes > max(turns, 4) {
-		p.lanes /= 2
-	}
-	for p.unroll > 1 && p.unroll*p.lanes > min(turns, maxLanes) {
-		p.unroll /= 2
-	}
-	p.streams = c.shape.Skew != nil && !t.regroups && p.phases == 1 && (target.CheapMasks || !t.bytewise)
+	p.fit(c.shape.Target, int(c.turns(loop)))
+	p.streams = c.shape.Skew != nil && !p.regroups && p.phases == 1 && (c.shape.Target.CheapMasks || !p.bytewise)
 	return p
 }
 

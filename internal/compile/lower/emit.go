@@ -33,6 +33,7 @@ type lanes struct {
 	mask, tail *ir.Instr
 	mayBeIdle  bool // the mask may be false in every lane
 	streams    bool
+	leftover   bool // they are among the last few turns of a row, which need neither prefetch nor pause
 }
 
 func (n *Nest) emit(s *Shape, from draft) *ir.Program {

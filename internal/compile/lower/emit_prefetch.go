@@ -17,7 +17,7 @@ const (
 // prefetch asks for the memory that later turns of the open loop will reach. Stores that miss the cache wait for each
 // other. Processors fetch ahead of loads by themselves, but not far enough to keep up with streamed stores.
 func (e *emitter) prefetch() {
-	if atEdge := e.vector.lead != nil && !e.lanes.streams; atEdge || !e.shape.Prefetch {
+	if !e.shape.Prefetch {
 		return
 	}
 	for _, p := range e.fronts(func(in *ir.Instr) bool { return in.Op == ir.Store && !e.nest.Uses[in.N].Read && !e.streamed(in) }, kernel.Line) {

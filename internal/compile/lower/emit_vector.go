@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/strided/strided/internal/compile/ir"
-	"github.com/strided/strided/internal/kernel"
 )
 
 // vectorLoop is a loop that is being written in vectors.
@@ -32,10 +31,13 @@ func (e *emitter) vectorise(in *ir.Instr, p *plan) {
 		if p.streams {
 			v.lead = e.firstStreamed(p.lanes)
 		}
-		if v.lead != nil {
+		switch {
+		case v.lead != nil:
 			e.stream(p, lo, hi)
-		} else {
-			e.narrow(p, e.wide(p, lo, hi), hi)
+		case p.unroll > 1:
+			e.narrow(p, e.vectors(lo, hi, lanes{count: p.unroll * p.lanes}), hi, true)
+		default:
+			e.narrow(p, lo, hi, false)
 		}
 		e.vector, e.lanes = nil, lanes{count: 1}
 		e.flush(v.sums)
@@ -52,88 +54,55 @@ func (e *emitter) gate(v *vectorLoop) *ir.Instr {
 }
 
 // vectors adds a loop over the whole vectors from lo, up to hi, and returns where they end.
-func (e *emitter) vectors(lo, hi *ir.Instr, count int, streams bool) (end *ir.Instr) {
-	end = e.wholeSteps(lo, hi, count)
-	e.For(e.vector.loop.Name, lo, end, count, func(first *ir.Instr) {
-		e.lanes = lanes{count: count, first: first, streams: streams}
-		e.prefetch()
-		e.turn(e.vector.loop.Body)
-	})
+func (e *emitter) vectors(lo, hi *ir.Instr, each lanes) (end *ir.Instr) {
+	end = e.wholeSteps(lo, hi, each.count)
+	e.For(e.vector.loop.Name, lo, end, each.count, func(first *ir.Instr) { e.vectorAt(first, each) })
 	return end
 }
 
-// wide takes turns several vectors at a time, and returns the first that it leaves.
-func (e *emitter) wide(p *plan, lo, hi *ir.Instr) *ir.Instr {
-	if p.unroll == 1 {
-		return lo
+// vectorAt adds the body of the open loop, for the turns from a first one.
+func (e *emitter) vectorAt(first *ir.Instr, each lanes) {
+	each.first = first
+	e.lanes = each
+	if each.leftover {
+		e.body(e.vector.loop.Body)
+		return
 	}
-	return e.vectors(lo, hi, p.unroll*p.lanes, false)
+	e.prefetch()
+	e.turn(e.vector.loop.Body)
 }
 
-// narrow takes the turns from lo to hi a vector at a time.
-func (e *emitter) narrow(p *plan, lo, hi *ir.Instr) {
-	loop := e.vector.loop
+// narrow takes the turns from lo to hi a vector at a time, and then those that are left.
+func (e *emitter) narrow(p *plan, lo, hi *ir.Instr, leftover bool) {
+	loop, each := e.vector.loop, lanes{count: p.lanes, leftover: leftover}
 	if p.tail == overlapped {
 		last := offset(&e.Builder, hi, int64(-p.lanes))
-		e.For(loop.Name, lo, hi, p.lanes, func(first *ir.Instr) {
-			e.lanes = lanes{count: p.lanes, first: e.Do(ir.Min, first, last)}
-			e.prefetch()
-			e.turn(loop.Body)
-		})
+		e.For(loop.Name, lo, hi, p.lanes, func(first *ir.Instr) { e.vectorAt(e.Do(ir.Min, first, last), each) })
 		return
 	}
-	end := e.vectors(lo, hi, p.lanes, false)
-	if p.tail == halved {
-		for count := p.lanes / 2; count >= 4; count /= 2 {
-			end = e.vectors(end, hi, count, false)
-		}
-	}
-	if p.tail != masked {
-		open := e.vector
-		e.vector, e.lanes = nil, lanes{count: 1}
-		e.scalarLoop(loop, end, hi)
-		e.vector, e.made[loop.ID] = open, nil
+	end := e.vectors(lo, hi, each)
+	if p.tail == masked {
+		e.If(e.Do(ir.Lt, end, hi), 0, func() { e.maskedVector(p.lanes, end, hi) })
 		return
 	}
-	e.If(e.Do(ir.Lt, end, hi), 0, func() {
-		e.lanes = lanes{count: p.lanes, first: end}
-		t := span{0, maxLanes}.narrowest(ir.Int64, e.shape.Target.VectorBytes/p.lanes)
-		e.lanes.tail = e.Do(ir.Lt, e.ramp(t, 1), e.Splat(e.Convert(t, e.Do(ir.Sub, hi, end)), p.lanes))
-		e.lanes.mask = e.lanes.tail
+	for count := p.lanes / 2; p.tail == halved && count >= minLanes; count /= 2 {
+		end = e.vectors(end, hi, lanes{count: count, leftover: true})
+	}
+	open := e.vector
+	e.vector, e.lanes = nil, lanes{count: 1}
+	e.For(loop.Name, end, hi, 1, func(index *ir.Instr) {
+		e.made[loop.ID] = index
 		e.body(loop.Body)
 	})
+	e.vector, e.made[loop.ID] = open, nil
 }
 
-// stream writes the whole cache lines of a row past the cache, and the turns on both sides of them as usual.
-func (e *emitter) stream(p *plan, lo, hi *ir.Instr) {
-	size := int64(accessed(e.vector.lead).Size())
-	count := max(p.lanes, kernel.Line/int(size))
-	e.lanes = lanes{count: count, first: lo}
-	skew := e.Do(ir.And, e.Do(ir.Neg, e.locate(e.vector.lead).first.build(&e.Builder)), e.Int(kernel.Line-1))
-	start := e.Do(ir.Add, lo, e.Do(ir.Min, floorDiv(&e.Builder, skew, size), e.Do(ir.Sub, hi, lo)))
-	end := e.vectors(start, hi, count, true)
-	e.If(e.Do(ir.Lt, lo, start), 0, func() { e.prefetchEdge(lo, count) })
-	e.If(e.Do(ir.Lt, end, hi), 0, func() { e.prefetchEdge(end, count) })
-	e.For("side", e.Int(0), e.Int(2), 1, func(side *ir.Instr) {
-		head := e.Do(ir.Eq, side, e.Int(0))
-		e.narrow(p, e.Do(ir.Select, head, lo, end), e.Do(ir.Select, head, start, hi))
-	})
-}
-
-// firstStreamed returns the first Store of the open loop that could pass the cache by, or nil.
-func (e *emitter) firstStreamed(count int) *ir.Instr {
-	e.lanes = lanes{count: count, first: e.Int(0)}
-	for _, in := range e.vector.loop.Body {
-		if e.streamable(in) {
-			return in
-		}
-	}
-	return nil
-}
-
-// streamable reports whether an instruction of the open loop stores to adjacent cells of an operand that may be streamed.
-func (e *emitter) streamable(in *ir.Instr) bool {
-	return in.Op == ir.Store && e.shape.Skew[in.N] >= 0 && e.knownBefore(in) && e.locate(in).adjacent(accessed(in))
+// maskedVector takes the turns from first to hi, which are fewer than count.
+func (e *emitter) maskedVector(count int, first, hi *ir.Instr) {
+	e.lanes = lanes{count: count}
+	t := span{0, maxLanes}.narrowest(ir.Int64, e.shape.Target.VectorBytes/count)
+	within := e.Do(ir.Lt, e.ramp(t, 1), e.Splat(e.Convert(t, e.Do(ir.Sub, hi, first)), count))
+	e.vectorAt(first, lanes{count: count, mask: within, tail: within, leftover: true})
 }
 
 // knownBefore reports whether the indices of an access depend on nothing in the open loop but its turn.
@@ -153,15 +122,4 @@ func (e *emitter) sameInEveryTurn(access *ir.Instr) bool {
 		return times != 0
 	}
 	return e.knownBefore(access) && !slices.ContainsFunc(access.Indices(), moves)
-}
-
-// streamed reports whether a Store fills whole lines, as the lead does.
-func (e *emitter) streamed(in *ir.Instr) bool {
-	lead := e.vector.lead
-	if !e.lanes.streams || !slices.Contains(e.vector.loop.Body, in) || !e.streamable(in) || accessed(in).Size() != accessed(lead).Size() {
-		return false
-	}
-	apart := e.locate(in).first.plus(e.locate(lead).first, -1)
-	apart = apart.plus(atom(e.origin(in.N)), -1).plus(atom(e.origin(lead.N)), 1).shifted(int64(e.shape.Skew[in.N] - e.shape.Skew[lead.N]))
-	return apart.constant%kernel.Line == 0 && !slices.ContainsFunc(apart.terms, func(t term) bool { return t.times%kernel.Line != 0 })
 }

@@ -20,7 +20,7 @@ func newInterior(s *splitter, turn *ir.Instr, p *plan) *interior {
 	return &interior{
 		splitter:    s,
 		assumptions: assumptions{b: &s.Builder, known: &s.forms, ranges: &s.spans, turn: turn, depth: s.Depth(), when: s.Bool(true)},
-		free:        !p.inOrder,
+		free:        !p.inOrder(),
 		scalar:      p.lanes == 1,
 		checks:      map[*ir.Instr]*ir.Instr{},
 		decided:     map[*ir.Instr]*ir.Instr{},

@@ -1,4 +1,8 @@
 // Package lower turns a nest into a kernel for one layout and one width of vector.
+//
+// [Prepare] learns what holds for every call. [Nest.Kernel] then takes the nest through its passes: choose.go picks
+// the loops that run in vectors, check.go checks indices once, stores.go spares accesses, split.go cuts off the rim where
+// conditions on indices vary, and the files named emit give values their lanes and accesses their addresses.
 package lower
 
 import (

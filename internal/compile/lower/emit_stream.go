@@ -1,0 +1,51 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/strided/strided/internal/compile/ir"
+	"github.com/strided/strided/internal/kernel"
+)
+
+// stream writes the whole cache lines of a row past the cache, and the turns on both sides of them as usual.
+func (e *emitter) stream(p *plan, lo, hi *ir.Instr) {
+	size := int64(accessed(e.vector.lead).Size())
+	count := max(p.lanes, kernel.Line/int(size))
+	e.lanes = lanes{count: count, first: lo}
+	skew := e.Do(ir.And, e.Do(ir.Neg, e.locate(e.vector.lead).first.build(&e.Builder)), e.Int(kernel.Line-1))
+	start := e.Do(ir.Add, lo, e.Do(ir.Min, floorDiv(&e.Builder, skew, size), e.Do(ir.Sub, hi, lo)))
+	end := e.vectors(start, hi, lanes{count: count, streams: true})
+	e.If(e.Do(ir.Lt, lo, start), 0, func() { e.prefetchEdge(lo, count) })
+	e.If(e.Do(ir.Lt, end, hi), 0, func() { e.prefetchEdge(end, count) })
+	e.For("side", e.Int(0), e.Int(2), 1, func(side *ir.Instr) {
+		head := e.Do(ir.Eq, side, e.Int(0))
+		e.narrow(p, e.Do(ir.Select, head, lo, end), e.Do(ir.Select, head, start, hi), true)
+	})
+}
+
+// firstStreamed returns the first Store of the open loop that could pass the cache by, or nil.
+func (e *emitter) firstStreamed(count int) *ir.Instr {
+	e.lanes = lanes{count: count, first: e.Int(0)}
+	for _, in := range e.vector.loop.Body {
+		if e.streamable(in) {
+			return in
+		}
+	}
+	return nil
+}
+
+// streamable reports whether an instruction of the open loop stores to adjacent cells of an operand that may be streamed.
+func (e *emitter) streamable(in *ir.Instr) bool {
+	return in.Op == ir.Store && e.shape.Skew[in.N] >= 0 && e.knownBefore(in) && e.locate(in).adjacent(accessed(in))
+}
+
+// streamed reports whether a Store fills whole lines, as the lead does.
+func (e *emitter) streamed(in *ir.Instr) bool {
+	lead := e.vector.lead
+	if !e.lanes.streams || !slices.Contains(e.vector.loop.Body, in) || !e.streamable(in) || accessed(in).Size() != accessed(lead).Size() {
+		return false
+	}
+	apart := e.locate(in).first.plus(e.locate(lead).first, -1)
+	apart = apart.plus(atom(e.origin(in.N)), -1).plus(atom(e.origin(lead.N)), 1).shifted(int64(e.shape.Skew[in.N] - e.shape.Skew[lead.N]))
+	return apart.constant%kernel.Line == 0 && !slices.ContainsFunc(apart.terms, func(t term) bool { return t.times%kernel.Line != 0 })
+}
