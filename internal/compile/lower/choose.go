@@ -88,7 +88,7 @@ func (c *chooser) vectorCost(body []*ir.Instr, m *motions, p *plan, masked bool)
 		case in.Op == ir.For && c.inBox(in):
 			cycles += c.vectorCost(in.Body, m, p, masked)
 		case in.Op == ir.For && (m.of[in.Args[0].ID] != m.of[in.Args[1].ID] || m.of[in.ID].erratic || holds(in.Body, ir.Break)):
-			const waste = 1.3 // since lanes that are done wait for the others
+			const waste = 2 // since lanes that are done wait for the others
 			cycles += loopCost + waste*c.turns(in)*(2+c.vectorCost(in.Body, m, p, true))
 		case in.Op == ir.For:
 			cycles += loopCost + c.turns(in)*c.vectorCost(in.Body, m, p, masked)

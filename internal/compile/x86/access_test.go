@@ -234,3 +234,35 @@ func TestWritesThatFillEachOthersGaps(t *testing.T) {
 		}
 	})
 }
+
+func TestReadsOfFieldsShareTheirLoads(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, level kernel.Level) {
+		r := rand.New(rand.NewPCG(6, 6))
+		memory := guarded(t)
+		for _, of := range []ir.Type{ir.Uint8, ir.Int16, ir.Float32, ir.Int64} {
+			for _, lanes := range laneCounts[1:] {
+				for stride := 2; stride <= maxStride; stride++ {
+					var b ir.Builder
+					from, to := b.NewParam("from", ir.Int64), b.NewParam("to", ir.Int64)
+					fields := r.Perm(stride)[:2+r.IntN(stride-1)]
+					var values []*ir.Instr
+					for _, field := range fields {
+						attr := ir.Attr{Scale: 1, Step: stride * of.Size(), Offset: (field - slices.Min(fields)) * of.Size()}
+						values = append(values, b.Emit(ir.Instr{Op: ir.Read, Type: of, Lanes: lanes, Attr: &attr}, from, b.Int(0)))
+					}
+					for i, x := range values {
+						write(&b, x, to, b.Int(int64(i*lanes)), 0)
+					}
+					p := b.Finish()
+					require.Len(t, newSurvey(p).recent, 1)
+					span := ((lanes-1)*stride + slices.Max(fields) - slices.Min(fields) + 1) * of.Size()
+					code := compile(t, p, level)
+					for _, start := range []int{0, len(memory) - span} {
+						scramble(r, memory, of)
+						agree(t, p, code, memory, addressOf(memory[start:]), addressOf(memory[valuesAt:]))
+					}
+				}
+			}
+		}
+	})
+}

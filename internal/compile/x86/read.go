@@ -5,6 +5,9 @@ import "github.com/strided/strided/internal/compile/ir"
 // read returns the result of a Read or a Gather.
 func (s *selector) read(in *ir.Instr) value {
 	a := s.locate(in, in.Args, shapeOf(storedType(in.Type), in.Lanes))
+	if r := s.records[in]; s.shares(r) {
+		return s.restored(in.Type, s.readField(&a, r, in.Offset-r.least))
+	}
 	if in.Mask() == nil {
 		return s.restored(in.Type, s.readAll(&a))
 	}
@@ -37,9 +40,13 @@ func (s *selector) readPairs(a *access) value {
 	part := a.shape.spanning(32)
 	return s.fromPieces(a.shape.lanes(), each, func(first int) value {
 		origin := s.address(a, int64(first)*a.step)
-		mixed := s.applyImm(vshufps, s.at(part, origin), s.at(part, origin.Plus(28)), evenThenOdd)
-		return s.produce(part, vpermqImm, mixed, middleSwapped)
+		return s.everySecond(s.at(part, origin), s.at(part, origin.Plus(28)), evenThenOdd)
 	})
+}
+
+// everySecond returns the lanes of 4 bytes that an immediate chooses from each half of x, and then those of y.
+func (s *selector) everySecond(x, y value, chosen int) value {
+	return s.produce(x.shape(), vpermqImm, s.applyImm(vshufps, x, y, chosen), middleSwapped)
 }
 
 // readSpan covers the memory from the lowest lane to the highest with windows, and shuffles those.

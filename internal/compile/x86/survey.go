@@ -43,7 +43,9 @@ type survey struct {
 	facts []facts
 	words int // the kernel's own, at the start of the frame
 	// fields has the Writes that together fill memory, by address, under the last to run.
-	fields map[*ir.Instr][]*ir.Instr
+	fields  map[*ir.Instr][]*ir.Instr
+	records map[*ir.Instr]*record
+	recent  []*record // that further Reads may join
 
 	position, stretch int32
 }
@@ -80,6 +82,8 @@ func (v *survey) number(body []*ir.Instr, loop *facts, closes bool) {
 			v.stretch++
 			v.position++
 			f.end = v.position
+		case ir.Read:
+			v.findRecord(in)
 		case ir.Write:
 			v.stretch++
 			v.findFields(body[i:])
