@@ -71,6 +71,9 @@ func TestShortCallsAreNotProvedAnewEachTime(t *testing.T) {
 		x = load float64 dst[0, source]
 		store dst[0, i], x
 	}`)
+	call := s.bind(arguments{})
+	call.End()
+	s.nest.calls.New = func() any { return call } // a pool may drop it, with what it remembers
 	wayFor := func(shift int) Way {
 		return s.check(t, fractions(200), func(memory []float64) arguments {
 			row := grid(memory, 1, 200, 200, 1)
