@@ -15,22 +15,14 @@ const (
 	glanceDepth = 5
 )
 
-// accessed returns the type of what an access reads or writes.
-func accessed(in *ir.Instr) ir.Type {
-	if in.Op == ir.Load {
-		return in.Type
-	}
-	return in.Args[0].Type
-}
-
 // overlap reports whether two accesses would share a byte if they reached the same element.
 func overlap(a, b *ir.Instr) bool {
-	return a.Offset < b.Offset+accessed(b).Size() && b.Offset < a.Offset+accessed(a).Size()
+	return a.Offset < b.Offset+b.Accessed().Size() && b.Offset < a.Offset+a.Accessed().Size()
 }
 
 // commute reports whether two accesses add to the same field.
 func commute(a, b *ir.Instr) bool {
-	return a.Op == ir.AddTo && b.Op == ir.AddTo && a.Offset == b.Offset && accessed(a) == accessed(b)
+	return a.Op == ir.AddTo && b.Op == ir.AddTo && a.Offset == b.Offset && a.Accessed() == b.Accessed()
 }
 
 // inStep reports whether all the accesses have one index in common that each turn of l moves on.

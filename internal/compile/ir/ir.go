@@ -130,6 +130,14 @@ func (in *Instr) Indices() []*Instr {
 	return in.Args[1:]
 }
 
+// Accessed returns the type of what a Load, a Store or an AddTo reads or writes.
+func (in *Instr) Accessed() Type {
+	if in.Op == Load {
+		return in.Type
+	}
+	return in.Args[0].Type
+}
+
 // Mask returns the mask of a kernel's access to memory, or nil if all lanes take part.
 func (in *Instr) Mask() *Instr {
 	if last := ops[in.Op].args; len(in.Args) > last {

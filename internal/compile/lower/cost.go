@@ -38,7 +38,7 @@ func cost(in *ir.Instr) float64 {
 
 // accessCost returns the cycles for an access in some lanes, which lie step bytes apart and fill some registers.
 func accessCost(access *ir.Instr, step float64, lanes int, registers float64, masked bool) float64 {
-	size := float64(accessed(access).Size())
+	size := float64(access.Accessed().Size())
 	perLane := float64(lanes)
 	if masked {
 		perLane *= 2
@@ -52,14 +52,6 @@ func accessCost(access *ir.Instr, step float64, lanes int, registers float64, ma
 		return perLane
 	}
 	return perLane * (1.3 + 0.5*float64(number(access.Op == ir.AddTo)))
-}
-
-// accessed returns the type that an access moves.
-func accessed(access *ir.Instr) ir.Type {
-	if access.Op == ir.Load {
-		return access.Type
-	}
-	return access.Args[0].Type
 }
 
 // ownCost returns the cycles of a body, without those of the loops in it.

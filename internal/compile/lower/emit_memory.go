@@ -167,11 +167,11 @@ func (e *emitter) store(in *ir.Instr) {
 	if e.vector != nil && e.streamed(in) {
 		hint = ir.Stream
 	}
-	e.write(e.as(in.Args[0], accessed(in), e.lanes.count), e.locate(in), e.lanes.mask, hint)
+	e.write(e.as(in.Args[0], in.Accessed(), e.lanes.count), e.locate(in), e.lanes.mask, hint)
 }
 
 func (e *emitter) addTo(in *ir.Instr) {
-	x, p := e.as(in.Args[0], accessed(in), e.lanes.count), e.locate(in)
+	x, p := e.as(in.Args[0], in.Accessed(), e.lanes.count), e.locate(in)
 	switch {
 	case x.Lanes == 1 && x.Type.IsInt():
 		e.reach(ir.Instr{Op: ir.ScatterAdd}, ir.Invalid, 0, p, x, nil)

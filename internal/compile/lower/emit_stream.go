@@ -9,7 +9,7 @@ import (
 
 // stream writes the whole cache lines of a row past the cache, and the turns on both sides of them as usual.
 func (e *emitter) stream(p *plan, lo, hi *ir.Instr) {
-	size := int64(accessed(e.vector.lead).Size())
+	size := int64(e.vector.lead.Accessed().Size())
 	count := max(p.lanes, kernel.Line/int(size))
 	e.lanes = lanes{count: count, first: lo}
 	skew := e.Do(ir.And, e.Do(ir.Neg, e.locate(e.vector.lead).first.build(&e.Builder)), e.Int(kernel.Line-1))
@@ -36,13 +36,13 @@ func (e *emitter) firstStreamed(count int) *ir.Instr {
 
 // streamable reports whether an instruction of the open loop stores to adjacent cells of an operand that may be streamed.
 func (e *emitter) streamable(in *ir.Instr) bool {
-	return in.Op == ir.Store && e.shape.Skew[in.N] >= 0 && e.knownBefore(in) && e.locate(in).adjacent(accessed(in))
+	return in.Op == ir.Store && e.shape.Skew[in.N] >= 0 && e.knownBefore(in) && e.locate(in).adjacent(in.Accessed())
 }
 
 // streamed reports whether a Store fills whole lines, as the lead does.
 func (e *emitter) streamed(in *ir.Instr) bool {
 	lead := e.vector.lead
-	if !e.lanes.streams || !slices.Contains(e.vector.loop.Body, in) || !e.streamable(in) || accessed(in).Size() != accessed(lead).Size() {
+	if !e.lanes.streams || !slices.Contains(e.vector.loop.Body, in) || !e.streamable(in) || in.Accessed().Size() != lead.Accessed().Size() {
 		return false
 	}
 	apart := e.locate(in).first.plus(e.locate(lead).first, -1)

@@ -72,13 +72,13 @@ func twinsAmong(stores []*ir.Instr) map[*ir.Instr]bool {
 func (c content) sameCell(d content) bool {
 	equal := func(f, g form) bool { return f.parallel(g) && f.constant == g.constant }
 	a, b := c.access, d.access
-	return a.N == b.N && a.Offset == b.Offset && accessed(a) == accessed(b) && slices.EqualFunc(c.indices, d.indices, equal)
+	return a.N == b.N && a.Offset == b.Offset && a.Accessed() == b.Accessed() && slices.EqualFunc(c.indices, d.indices, equal)
 }
 
 // mayMeet reports whether two cells may share a byte.
 func (c content) mayMeet(d content) bool {
 	a, b := c.access, d.access
-	if a.N != b.N || a.Offset+accessed(a).Size() <= b.Offset || b.Offset+accessed(b).Size() <= a.Offset {
+	if a.N != b.N || a.Offset+a.Accessed().Size() <= b.Offset || b.Offset+b.Accessed().Size() <= a.Offset {
 		return false
 	}
 	for axis, f := range c.indices {
@@ -135,7 +135,7 @@ func (s *storer) load(c content) *ir.Instr {
 		return s.known[i].x
 	}
 	s.release(c.mayMeet)
-	c.x = s.Emit(ir.Instr{Op: ir.Load, Type: accessed(c.access), Attr: c.access.Attr}, s.values(nil, c.access.Indices())...)
+	c.x = s.Emit(ir.Instr{Op: ir.Load, Type: c.access.Accessed(), Attr: c.access.Attr}, s.values(nil, c.access.Indices())...)
 	s.known = append(s.known, c)
 	return c.x
 }

@@ -64,7 +64,7 @@ func (c *chooser) traitsOf(body []*ir.Instr, m *motions) (t traits) {
 
 // noteAccess takes the bytes between the lanes of an access, which are infinite if they are far or erratic.
 func (t *traits) noteAccess(in *ir.Instr, step float64) {
-	size, even := accessed(in).Size(), !math.IsInf(step, 0)
+	size, even := in.Accessed().Size(), !math.IsInf(step, 0)
 	t.regroups = t.regroups || in.Op == ir.AddTo
 	t.bytewise = t.bytewise || size < 4
 	t.strided = t.strided || even && step > float64(size)
@@ -85,7 +85,7 @@ func (c *chooser) sumsInOrder(body []*ir.Instr, m *motions) bool {
 func (c *chooser) laneSize(in *ir.Instr, m *motions) int {
 	switch {
 	case in.Op.Accesses() && !m.of[in.ID].still():
-		return accessed(in).Size()
+		return in.Accessed().Size()
 	case !m.of[in.ID].erratic || len(in.Args) == 0 || in.Op == ir.For:
 		return 0
 	}
