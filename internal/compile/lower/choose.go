@@ -87,9 +87,8 @@ func (c *chooser) vectorCost(body []*ir.Instr, m *motions, p *plan, masked bool)
 		switch {
 		case in.Op == ir.For && c.inBox(in):
 			cycles += c.vectorCost(in.Body, m, p, masked)
-		case in.Op == ir.For && (m.of[in.Args[0].ID] != m.of[in.Args[1].ID] || m.of[in.ID].erratic || holds(in.Body, ir.Break)):
-			const waste = 2 // since lanes that are done wait for the others
-			cycles += loopCost + waste*c.turns(in)*(2+c.vectorCost(in.Body, m, p, true))
+		case in.Op == ir.For && waste(in, m) > 1:
+			cycles += loopCost + waste(in, m)*c.turns(in)*(2+c.vectorCost(in.Body, m, p, true))
 		case in.Op == ir.For:
 			cycles += loopCost + c.turns(in)*c.vectorCost(in.Body, m, p, masked)
 		case in.Op == ir.If:
@@ -103,6 +102,17 @@ func (c *chooser) vectorCost(body []*ir.Instr, m *motions, p *plan, masked bool)
 		}
 	}
 	return cycles
+}
+
+// waste returns by how much an inner loop is longer because lanes that are done wait for the others.
+func waste(loop *ir.Instr, m *motions) float64 {
+	switch lo, hi := m.of[loop.Args[0].ID], m.of[loop.Args[1].ID]; {
+	case lo.erratic || hi.erratic:
+		return 2
+	case lo != hi || holds(loop.Body, ir.Break): // where neighbours tend to agree
+		return 1.3
+	}
+	return 1
 }
 
 // plan returns how a loop would best run in vectors, or nil if it cannot.
