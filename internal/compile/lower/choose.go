@@ -46,7 +46,11 @@ func (c *chooser) best(loop *ir.Instr, body []*ir.Instr) float64 {
 	}
 	turns := c.turns(loop) / float64(p.phases)
 	vectors := math.Ceil(turns / float64(p.lanes))
-	if vectorCycles := (vectors*c.vectorCost(body, m, p, false) + loopCost) / turns; vectorCycles < cycles {
+	vectorCycles := (vectors*c.vectorCost(body, m, p, false) + loopCost) / turns
+	if p.scatters {
+		vectorCycles *= scatterPenalty
+	}
+	if vectorCycles < cycles {
 		for in := range ir.All(body) {
 			if in.Op == ir.For {
 				c.notes.entry(in).plan = nil
@@ -55,8 +59,11 @@ func (c *chooser) best(loop *ir.Instr, body []*ir.Instr) float64 {
 		c.notes.entry(loop).plan = p
 		return vectorCycles
 	}
-	if p.inBox && p.short() && !p.inOrder() && p.phases == 1 { // the loop itself would be much of the cost
-		p.lanes, p.unroll, p.streams = 1, 4, false
+	if p.inBox && p.loops == 0 && !p.inOrder() && p.phases == 1 { // it still gains an interior
+		p.lanes, p.unroll, p.streams = 1, 1, false
+		if p.short() { // the loop itself would be much of the cost
+			p.unroll = 4
+		}
 		c.notes.entry(loop).plan = p
 	}
 	return cycles

@@ -8,10 +8,11 @@ import (
 
 // Costs are in cycles, for a processor that does about three simple things in each.
 const (
-	simpleCost  = 0.35
-	loopCost    = 4 // to enter and leave one
-	latencyCost = 3 // of an addition that waits for the one before
-	branchCost  = 2 // on data, which is mispredicted now and then
+	simpleCost     = 0.35
+	loopCost       = 4   // to enter and leave one
+	latencyCost    = 3   // of an addition that waits for the one before
+	scatterPenalty = 1.4 // for a body whose loads wait for the addresses of stores, which come late out of vectors
+	branchCost     = 2   // on data, which is mispredicted now and then
 )
 
 // cost returns the cycles for a scalar, or for one register of lanes.

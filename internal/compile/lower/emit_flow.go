@@ -71,6 +71,10 @@ func (e *emitter) scalarLoop(in, lo, hi *ir.Instr) {
 // unrolledLoop adds a scalar loop that takes several turns at a time.
 func (e *emitter) unrolledLoop(in *ir.Instr, times int) {
 	lo, hi := e.value(in.Args[0]), e.value(in.Args[1])
+	if times == 1 {
+		e.scalarLoop(in, lo, hi)
+		return
+	}
 	end := e.wholeSteps(lo, hi, times)
 	e.For(in.Name, lo, end, times, func(first *ir.Instr) {
 		for turn := range int64(times) {

@@ -9,11 +9,8 @@ import (
 
 // stream writes the whole cache lines of a row past the cache, and the turns on both sides of them as usual.
 func (e *emitter) stream(p *plan, lo, hi *ir.Instr) {
-	size := int64(e.vector.lead.Accessed().Size())
-	count := max(p.lanes, kernel.Line/int(size))
-	e.lanes = lanes{count: count, first: lo}
-	skew := e.Do(ir.And, e.Do(ir.Neg, e.locate(e.vector.lead).first.build(&e.Builder)), e.Int(kernel.Line-1))
-	start := e.Do(ir.Add, lo, e.Do(ir.Min, floorDiv(&e.Builder, skew, size), e.Do(ir.Sub, hi, lo)))
+	count := max(p.lanes, kernel.Line/e.vector.lead.Accessed().Size())
+	start := e.alignedStart(e.vector.lead, count, lo, hi)
 	end := e.vectors(start, hi, lanes{count: count, streams: true})
 	e.If(e.Do(ir.Lt, lo, start), 0, func() { e.prefetchEdge(lo, count) })
 	e.If(e.Do(ir.Lt, end, hi), 0, func() { e.prefetchEdge(end, count) })

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/strided/strided/internal/compile/ir"
+	"github.com/strided/strided/internal/kernel"
 )
 
 // vectorLoop is a loop that is being written in vectors.
@@ -34,6 +35,8 @@ func (e *emitter) vectorise(in *ir.Instr, p *plan) {
 		switch {
 		case v.lead != nil:
 			e.stream(p, lo, hi)
+		case p.tail == overlapped:
+			e.overlapping(p, lo, hi)
 		case p.unroll > 1:
 			e.narrow(p, e.vectors(lo, hi, lanes{count: p.unroll * p.lanes}), hi, true)
 		default:
@@ -72,14 +75,53 @@ func (e *emitter) vectorAt(first *ir.Instr, each lanes) {
 	e.turn(e.vector.loop.Body)
 }
 
+// overlapping takes the turns from lo to hi, which fill at least one vector, in whole vectors. The one at
+// each end overlaps its neighbour, so that those between can store to aligned addresses.
+func (e *emitter) overlapping(p *plan, lo, hi *ir.Instr) {
+	start := lo
+	if p.aligns {
+		start = e.alignedStart(e.firstAdjacent(p.lanes), p.lanes, lo, hi)
+	}
+	rest := start
+	if p.unroll > 1 {
+		rest = e.vectors(start, hi, lanes{count: p.unroll * p.lanes})
+	}
+	step := e.Int(int64(p.lanes))
+	last, end := e.Do(ir.Sub, hi, step), e.Do(ir.Select, e.Do(ir.Eq, start, lo), hi, e.Do(ir.Add, hi, step))
+	e.For(e.vector.loop.Name, rest, end, p.lanes, func(turn *ir.Instr) {
+		first := e.Do(ir.Min, turn, last)
+		if start != lo { // the turn past the end stands for the head
+			first = e.Do(ir.Select, e.Do(ir.Lt, turn, hi), first, lo)
+		}
+		e.vectorAt(first, lanes{count: p.lanes, leftover: p.unroll > 1})
+	})
+}
+
+// firstAdjacent returns the first Store of the open loop whose lanes lie side by side, or nil.
+func (e *emitter) firstAdjacent(count int) *ir.Instr {
+	e.lanes = lanes{count: count, first: e.Int(0)}
+	for _, in := range e.vector.loop.Body {
+		if in.Op == ir.Store && e.knownBefore(in) && e.locate(in).adjacent(in.Accessed()) {
+			return in
+		}
+	}
+	return nil
+}
+
+// alignedStart returns the first turn from lo at which a store of some lanes, if there is one, is aligned. It is at most hi.
+func (e *emitter) alignedStart(store *ir.Instr, count int, lo, hi *ir.Instr) *ir.Instr {
+	if store == nil {
+		return lo
+	}
+	size := int64(store.Accessed().Size())
+	e.lanes = lanes{count: count, first: lo}
+	skew := e.Do(ir.And, e.Do(ir.Neg, e.locate(store).first.build(&e.Builder)), e.Int(min(int64(count)*size, kernel.Line)-1))
+	return e.Do(ir.Add, lo, e.Do(ir.Min, floorDiv(&e.Builder, skew, size), e.Do(ir.Sub, hi, lo)))
+}
+
 // narrow takes the turns from lo to hi a vector at a time, and then those that are left.
 func (e *emitter) narrow(p *plan, lo, hi *ir.Instr, leftover bool) {
 	loop, each := e.vector.loop, lanes{count: p.lanes, leftover: leftover}
-	if p.tail == overlapped {
-		last := offset(&e.Builder, hi, int64(-p.lanes))
-		e.For(loop.Name, lo, hi, p.lanes, func(first *ir.Instr) { e.vectorAt(e.Do(ir.Min, first, last), each) })
-		return
-	}
 	end := e.vectors(lo, hi, each)
 	if p.tail == masked {
 		e.If(e.Do(ir.Lt, end, hi), 0, func() { e.maskedVector(p.lanes, end, hi) })

@@ -1,5 +1,7 @@
 package lower
 
+import "math"
+
 // plan is how a loop runs in vectors: lane l of each value belongs to the lth turn from the present one.
 type plan struct {
 	traits
@@ -10,6 +12,7 @@ type plan struct {
 	// phases is the number of passes over the loop, each of which takes every so many turns.
 	phases  int
 	streams bool
+	aligns  bool // its stores, if its vectors overlap
 	tail    tail
 }
 
@@ -26,6 +29,7 @@ const (
 const (
 	minLanes       = 4
 	maxLanes       = 64
+	alignedVectors = 8 // in a row, from which it pays to take one more
 	scatteredLanes = 8 // more would only make the code and the tail longer
 )
 
@@ -49,6 +53,7 @@ func (p *plan) fit(target Target, turns int) {
 	for p.lanes > max(turns, minLanes) {
 		p.lanes /= 2
 	}
+	p.aligns = p.values <= mediumBody && turns >= min(alignedVectors*p.lanes, math.MaxInt8)
 	for p.unroll > 1 && p.unroll*p.lanes > min(turns, maxLanes) {
 		p.unroll /= 2
 	}
@@ -78,7 +83,7 @@ func (p *plan) chooseTail(t Target, hasRim bool) tail {
 		return scalar
 	case p.streams || p.inOrder():
 		return masked
-	case p.repeatable() && (hasRim || !cheapMasks): // rows shorter than a vector then go to the rim
+	case p.repeatable() && (hasRim || !cheapMasks || p.aligns): // rows shorter than a vector then go to the rim
 		return overlapped
 	case p.short() && !cheapMasks:
 		return halved

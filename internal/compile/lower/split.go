@@ -93,10 +93,10 @@ func (s *splitter) pass(old, lo, hi *ir.Instr, index func(turn *ir.Instr) *ir.In
 }
 
 // cannotOverlap returns whether the turns from first to end, which is at most hi, are
-// too few for a whole vector, or so high that the step past the last vector would wrap.
+// too few for a whole vector, or so high that the steps past the last vector would wrap.
 func (s *splitter) cannotOverlap(first, end, hi *ir.Instr, lanes int64) *ir.Instr {
 	few := below(&s.Builder, s.Do(ir.Sub, end, first), s.Int(lanes))
-	highest := math.MaxInt64 - lanes
+	highest := math.MaxInt64 - 2*lanes
 	if s.spans.of(hi).most <= highest {
 		return few
 	}
