@@ -27,7 +27,7 @@ var host device = &processor{
 
 var targets = [...]lower.Target{
 	kernel.AVX2:   {VectorBytes: 32, Registers: 16},
-	kernel.AVX512: {VectorBytes: 64, Registers: 32, CheapMasks: true},
+	kernel.AVX512: {VectorBytes: 64, Registers: 32, CheapMasks: true, CheapMax: true},
 }
 
 // vectorGain is about how many times as fast as scalar code a kernel is.

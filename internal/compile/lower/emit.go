@@ -210,7 +210,7 @@ func (e *emitter) compute(in ir.Instr, args ...*ir.Instr) *ir.Instr {
 	if in.Op == ir.MathMin || in.Op == ir.MathMax || in.Op.Approximate() {
 		return maths.Expand(&e.Builder, in.Op, args...)
 	}
-	if in.Op == ir.Max && in.Type.IsFloat() && !args[0].IsConst() && !args[1].IsConst() {
+	if in.Op == ir.Max && in.Type.IsFloat() && !e.shape.Target.CheapMax && !args[0].IsConst() && !args[1].IsConst() {
 		// Go's min of floats takes half the steps of its max, and in a chain the signs cancel.
 		return e.Do(ir.Neg, e.Do(ir.Min, e.Do(ir.Neg, args[0]), e.Do(ir.Neg, args[1])))
 	}

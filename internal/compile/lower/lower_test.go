@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { model.Main(m) }
 
 var (
 	narrowTarget = Target{VectorBytes: 32, Registers: 16}
-	wideTarget   = Target{VectorBytes: 64, Registers: 32, CheapMasks: true}
+	wideTarget   = Target{VectorBytes: 64, Registers: 32, CheapMasks: true, CheapMax: true}
 )
 
 // trial is a nest with the arguments of one call.

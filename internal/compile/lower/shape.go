@@ -36,6 +36,7 @@ type Shape struct {
 type Target struct {
 	VectorBytes int
 	Registers   int  // for vectors
+	CheapMax    bool // the Max of floats costs no more than their Min
 	CheapMasks  bool // an access with a mask costs no more than one without
 }
 

@@ -73,7 +73,8 @@ func evexForms() map[string]opcode {
 		}
 	}
 	for name, ops := range map[string]floatForms{
-		"vadd": vadd, "vsub": vsub, "vmul": vmul, "vdiv": vdiv, "vmin": vmin, "vmax": vmax, "vcmpeq": vcmp,
+		"vrange": vrange,
+		"vadd":   vadd, "vsub": vsub, "vmul": vmul, "vdiv": vdiv, "vmin": vmin, "vmax": vmax, "vcmpeq": vcmp,
 		"vfmadd213": vfmadd213, "vfmadd231": vfmadd231,
 		"vsqrt":     {vsqrt[0].unary(), vsqrt[1].unary(), vsqrt[2], vsqrt[3]},
 		"vrndscale": {vround[0].unary(), vround[1].unary(), vround[2], vround[3]},

@@ -77,8 +77,11 @@ func (s *selector) extreme(op ir.Op, x, y value) value {
 	if s.parts(x) > 1 {
 		return s.byParts(op, x, y)
 	}
-	// These two differ only where they are x and y, and then Go merges their bits.
 	x, y = s.load(x), s.load(y)
+	if s.avx512 && !x.scalar {
+		return s.ranged(op, x, y)
+	}
+	// These two differ only where they are x and y, and then Go merges their bits.
 	a, b := s.fastest(op, x, y), s.fastest(op, y, x)
 	merged := s.apply(vorps, a, b)
 	if op == ir.Min {
@@ -86,6 +89,17 @@ func (s *selector) extreme(op ir.Op, x, y value) value {
 	}
 	signsDiffer := s.apply(vandps, s.apply(vxorps, a, b), s.constant(x, signBit(x)))
 	return s.apply(vxorps, merged, signsDiffer)
+}
+
+// ranged is extreme by an instruction of AVX-512 that orders the zeros, but passes a NaN over.
+func (s *selector) ranged(op ir.Op, x, y value) value {
+	const least, most, unordered = 0b01_00, 0b01_01, 3 // each with the sign of the one that is chosen
+	wanted := least
+	if op == ir.Max {
+		wanted = most
+	}
+	hasNaN := s.emit(vcmp.of(x), s.fresh(maskShape(x.lanes(), x.size)), x, y, unordered)
+	return s.blend(hasNaN, s.floatLike(x, math.NaN()), s.applyImm(vrange.of(x), x, y, wanted))
 }
 
 // fma takes the form that overwrites an argument which nothing else needs.

@@ -206,6 +206,7 @@ var (
 	vmin      = floating(avx(0x0f_5d))
 	vdiv      = floating(avx(0x0f_5e))
 	vmax      = floating(avx(0x0f_5f))
+	vrange    = sized(floatForms{evex(0x66_0f3a_50), evex(0x66_0f3a_50), evex(0x66_0f3a_51), evex(0x66_0f3a_51)})
 	vcmpVEX   = floating(vex(0x0f_c2).imm(1))
 	vcmp      = floating(evex(0x0f_c2).imm(1))
 	vround    = sized(floatForms{avx(0x66_0f3a_08), avx(0x66_0f3a_09), avx(0x66_0f3a_0a), avx(0x66_0f3a_0b)}) // vrndscale, in EVEX
