@@ -55,6 +55,8 @@ func (e *emitter) loop(in *ir.Instr) {
 		e.vectorise(in, p)
 	case e.lanesOf(in.Args...) > 1 || e.vector != nil && holds(in.Body, ir.Break):
 		e.raggedLoop(in)
+	case e.vector == nil && e.from.notes.get(in).guess == unknownTurns && len(in.Body) <= shortBody && !holds(in.Body, ir.For):
+		e.briefLoop(in)
 	default:
 		e.unlessIdle(func() { e.scalarLoop(in, e.value(in.Args[0]), e.value(in.Args[1])) })
 	}
@@ -65,6 +67,24 @@ func (e *emitter) scalarLoop(in, lo, hi *ir.Instr) {
 	e.For(in.Name, lo, hi, 1, func(index *ir.Instr) {
 		e.made[in.ID] = index
 		e.turn(in.Body)
+	})
+}
+
+// briefLoop adds a short loop whose turns are few as a rule, such as a sparse row. To offer
+// a pause in each would be much of its cost, so only a copy for many turns does.
+func (e *emitter) briefLoop(in *ir.Instr) {
+	const fewTurns = 64
+	lo, hi := e.value(in.Args[0]), e.value(in.Args[1])
+	few := below(&e.Builder, e.Do(ir.Sub, hi, lo), e.Int(fewTurns))
+	e.If(few, 0, func() { e.quietLoop(in, lo, hi) })
+	e.If(e.Do(ir.Not, few), ir.Rare, func() { e.scalarLoop(in, lo, hi) })
+}
+
+// quietLoop is scalarLoop for so few turns that they need no pause.
+func (e *emitter) quietLoop(in, lo, hi *ir.Instr) {
+	e.For(in.Name, lo, hi, 1, func(index *ir.Instr) {
+		e.made[in.ID] = index
+		e.body(in.Body)
 	})
 }
 
@@ -83,7 +103,7 @@ func (e *emitter) unrolledLoop(in *ir.Instr, times int) {
 		}
 		e.Do(ir.Poll)
 	})
-	e.scalarLoop(in, end, hi)
+	e.quietLoop(in, end, hi)
 }
 
 // wholeSteps returns where steps of a power of two from lo end, if they may not pass hi, which is no less than lo.

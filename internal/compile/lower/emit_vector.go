@@ -132,10 +132,7 @@ func (e *emitter) narrow(p *plan, lo, hi *ir.Instr, leftover bool) {
 	}
 	open := e.vector
 	e.vector, e.lanes = nil, lanes{count: 1}
-	e.For(loop.Name, end, hi, 1, func(index *ir.Instr) {
-		e.made[loop.ID] = index
-		e.body(loop.Body)
-	})
+	e.quietLoop(loop, end, hi)
 	e.vector, e.made[loop.ID] = open, nil
 }
 
