@@ -122,10 +122,7 @@ func (g *Guesser) guess(in *ir.Instr) guess {
 
 func (n *Nest) prepareGuesses() {
 	p := n.program
-	n.steers, n.onIndex = make([]bool, p.Values), make([]bool, p.Values)
-	for again := true; again; {
-		again = markInputs(p.Body, n.steers)
-	}
+	n.steers, n.onIndex = steering(p, nil), make([]bool, p.Values)
 	onData, needed := make([]bool, p.Values), make([]bool, p.Values)
 	for in := range ir.All(p.Body) {
 		indexed, fed := in.Op == ir.For, in.Op != ir.For && !in.Op.Pure()
@@ -161,30 +158,4 @@ func decidable(in *ir.Instr) bool {
 		return in.Args[0].Type.IsInt()
 	}
 	return false
-}
-
-// markInputs marks the indices, the bounds and the conditions in a body, and all that they are computed from.
-// It reports whether it has marked a variable anew: what is put into that may need another pass.
-func markInputs(body []*ir.Instr, marked []bool) (again bool) {
-	for _, in := range slices.Backward(body) {
-		again = markInputs(in.Body, marked) || again
-		inputs := in.Args
-		switch {
-		case in.Op.Accesses():
-			inputs = in.Indices()
-		case in.Op == ir.Set || in.Op == ir.Fold:
-			if !marked[in.Args[0].ID] {
-				continue
-			}
-		case in.Op.Pure() || in.Op == ir.Var || in.Op == ir.Get:
-			if !marked[in.ID] {
-				continue
-			}
-		}
-		for _, input := range inputs {
-			again = again || input.Op == ir.Var && !marked[input.ID]
-			marked[input.ID] = true
-		}
-	}
-	return again
 }

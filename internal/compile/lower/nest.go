@@ -58,9 +58,10 @@ func Prepare(p *ir.Program) *Nest {
 	n.regrouping = n.regroups()
 	n.Exact = !n.regrouping && !n.approximates()
 	n.findOffsets()
+	checking := steering(p, ifsWithoutChecks(p))
 	for i, aliased := range [...]bool{false, true} {
 		n.axes[i] = n.countAxes(aliased)
-		n.repeatable[i] = n.trapsRepeat(aliased)
+		n.repeatable[i] = !n.changesAny(checking, aliased)
 	}
 	n.layFrame()
 	n.params = n.frameParams()
@@ -164,16 +165,6 @@ func (n *Nest) mayRepeat(in *ir.Instr, aliased bool) bool {
 		return !n.changes(in.N, aliased)
 	}
 	return in.Op.Pure()
-}
-
-// trapsRepeat reports whether what the nest writes has no say in which checks it makes.
-func (n *Nest) trapsRepeat(aliased bool) bool {
-	for in := range ir.All(n.program.Body) {
-		if in.Op == ir.Load && n.steers[in.ID] && n.changes(in.N, aliased) {
-			return false
-		}
-	}
-	return true
 }
 
 func (n *Nest) layFrame() {

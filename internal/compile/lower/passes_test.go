@@ -217,6 +217,10 @@ func TestTrapsRepeatUnlessWritesSteer(t *testing.T) {
 	assert.True(t, reads.Repeatable(false))
 	assert.False(t, reads.Repeatable(true))
 	assert.False(t, rewrites.Repeatable(false))
+
+	const negative = "x = load float64 a[i, j]\nlow = lt float64 x, 0.0\nif low {\n"
+	assert.True(t, overSquare(negative+"store a[i, j], float64 0.0\n}").nest.Repeatable(false), "the index has been checked already")
+	assert.False(t, overSquare(negative+"store a[j, j], float64 0.0\n}").nest.Repeatable(false))
 }
 
 func TestGuessesIgnoreSmallChanges(t *testing.T) {
