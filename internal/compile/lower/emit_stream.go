@@ -20,20 +20,9 @@ func (e *emitter) stream(p *plan, lo, hi *ir.Instr) {
 	})
 }
 
-// firstStreamed returns the first Store of the open loop that could pass the cache by, or nil.
-func (e *emitter) firstStreamed(count int) *ir.Instr {
-	e.lanes = lanes{count: count, first: e.Int(0)}
-	for _, in := range e.vector.loop.Body {
-		if e.streamable(in) {
-			return in
-		}
-	}
-	return nil
-}
-
 // streamable reports whether an instruction of the open loop stores to adjacent cells of an operand that may be streamed.
 func (e *emitter) streamable(in *ir.Instr) bool {
-	return in.Op == ir.Store && e.shape.Skew[in.N] >= 0 && e.knownBefore(in) && e.locate(in).adjacent(in.Accessed())
+	return e.storesAdjacent(in) && e.shape.Skew[in.N] >= 0
 }
 
 // streamed reports whether a Store fills whole lines, as the lead does.

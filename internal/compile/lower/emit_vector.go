@@ -30,7 +30,7 @@ func (e *emitter) vectorise(in *ir.Instr, p *plan) {
 		v.depth, e.vector = e.Depth(), v
 		e.made[in.ID] = nil
 		if p.streams {
-			v.lead = e.firstStreamed(p.lanes)
+			v.lead = e.firstOf(p.lanes, e.streamable)
 		}
 		switch {
 		case v.lead != nil:
@@ -80,7 +80,7 @@ func (e *emitter) vectorAt(first *ir.Instr, each lanes) {
 func (e *emitter) overlapping(p *plan, lo, hi *ir.Instr) {
 	start := lo
 	if p.aligns {
-		start = e.alignedStart(e.firstAdjacent(p.lanes), p.lanes, lo, hi)
+		start = e.alignedStart(e.firstOf(p.lanes, e.storesAdjacent), p.lanes, lo, hi)
 	}
 	rest := start
 	if p.unroll > 1 {
@@ -97,15 +97,18 @@ func (e *emitter) overlapping(p *plan, lo, hi *ir.Instr) {
 	})
 }
 
-// firstAdjacent returns the first Store of the open loop whose lanes lie side by side, or nil.
-func (e *emitter) firstAdjacent(count int) *ir.Instr {
+// firstOf returns the first instruction of the open loop that passes a test in some lanes, or nil.
+func (e *emitter) firstOf(count int, test func(in *ir.Instr) bool) *ir.Instr {
 	e.lanes = lanes{count: count, first: e.Int(0)}
-	for _, in := range e.vector.loop.Body {
-		if in.Op == ir.Store && e.knownBefore(in) && e.locate(in).adjacent(in.Accessed()) {
-			return in
-		}
+	if i := slices.IndexFunc(e.vector.loop.Body, test); i >= 0 {
+		return e.vector.loop.Body[i]
 	}
 	return nil
+}
+
+// storesAdjacent reports whether an instruction of the open loop is a Store whose lanes lie side by side.
+func (e *emitter) storesAdjacent(in *ir.Instr) bool {
+	return in.Op == ir.Store && e.knownBefore(in) && e.locate(in).adjacent(in.Accessed())
 }
 
 // alignedStart returns the first turn from lo at which a store of some lanes, if there is one, is aligned. It is at most hi.
