@@ -114,7 +114,7 @@ func (l *lattice) reaches(low, high int64) bool {
 	var reach, unit int64
 	for i := l.n - 1; i >= 0; i-- {
 		t := &l.terms[i]
-		reach, unit = reach+t.pitch*t.most, gcd(unit, t.pitch)
+		reach, unit = reach+t.pitch*t.most, GCD(unit, t.pitch)
 		t.reach, t.unit = reach, unit
 	}
 	return l.search(0, low, high)

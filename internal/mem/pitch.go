@@ -30,7 +30,8 @@ func Abs(n int) int { return max(n, -n) }
 // CeilDiv returns a/b rounded up, for a ≥ 0 and b > 0.
 func CeilDiv(a, b int) int { return a/b + min(a%b, 1) }
 
-func gcd[N int | int64](a, b N) N {
+// GCD returns the greatest common divisor of two numbers that are not negative.
+func GCD[N int | int64](a, b N) N {
 	for b != 0 {
 		a, b = b, a%b
 	}
@@ -95,7 +96,7 @@ func (d *Desc) packed(order Order, pad int) (pitch [MaxRank]int, ok bool) {
 	next := d.Elem.Size
 	for i := d.Rank - 1; i >= 0; i-- {
 		if i == d.Rank-2 && pad > 0 && next > 0 {
-			unit := Mul(pad/gcd(pad, d.Elem.PitchUnit()), d.Elem.PitchUnit())
+			unit := Mul(pad/GCD(pad, d.Elem.PitchUnit()), d.Elem.PitchUnit())
 			next = Mul(CeilDiv(next, unit), unit)
 		}
 		if next < 0 {

@@ -47,14 +47,6 @@ func sum(x, y int64) (int64, bool) {
 
 func abs(x int64) int64 { return max(x, -x) }
 
-// gcd takes numbers that are not negative.
-func gcd(x, y int64) int64 {
-	for y != 0 {
-		x, y = y, x%y
-	}
-	return x
-}
-
 // floorDiv takes a positive y.
 func floorDiv(x, y int64) int64 {
 	if x%y < 0 {

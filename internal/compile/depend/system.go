@@ -3,6 +3,8 @@ package depend
 import (
 	"math"
 	"slices"
+
+	"github.com/strided/strided/internal/mem"
 )
 
 // system is equations and inequalities in integer unknowns, from which the unknowns are
@@ -61,7 +63,7 @@ func (s *system) feasible(given []formula) bool {
 func divisor(row form) (d int64) {
 	for _, c := range row[1:] {
 		if c != 0 && d != 1 {
-			d = gcd(abs(c), d)
+			d = mem.GCD(abs(c), d)
 		}
 	}
 	return d
@@ -199,7 +201,7 @@ func (s *system) project(k int) {
 			if upper[k] >= 0 {
 				continue
 			}
-			d := gcd(lower[k], -upper[k])
+			d := mem.GCD(lower[k], -upper[k])
 			row := s.rows.form(s.width)
 			if row.combine(-upper[k]/d, lower, lower[k]/d, upper) {
 				s.inequalities = append(s.inequalities, row)
