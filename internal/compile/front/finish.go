@@ -133,7 +133,7 @@ func (t *translator) settleParams(p *ir.Program) (params []*term) {
 	for _, in := range formulas {
 		in.Op, in.Args = ir.Param, nil
 	}
-	p.Body = withoutDeadCode(p.Body, map[*ir.Instr]bool{})
+	p.Prune()
 	p.Params = nil
 	for _, in := range p.Body {
 		if in.Op != ir.Param {
@@ -147,22 +147,4 @@ func (t *translator) settleParams(p *ir.Program) (params []*term) {
 		in.Attr = &ir.Attr{N: slices.Index(params, x)}
 	}
 	return params
-}
-
-// withoutDeadCode drops the arithmetic that nothing uses. used has what later code needs.
-func withoutDeadCode(body []*ir.Instr, used map[*ir.Instr]bool) (kept []*ir.Instr) {
-	for _, in := range slices.Backward(body) {
-		if in.Op.Pure() && !used[in] {
-			continue
-		}
-		if in.Body != nil {
-			in.Body = withoutDeadCode(in.Body, used)
-		}
-		kept = append(kept, in)
-		for _, arg := range in.Args {
-			used[arg] = true
-		}
-	}
-	slices.Reverse(kept)
-	return kept
 }

@@ -40,7 +40,7 @@ func (b *Builder) current() *block {
 func (b *Builder) Finish() *Program {
 	p := b.Program
 	p.Body = b.current().body
-	p.prune()
+	p.Prune()
 	return &p
 }
 

@@ -2,8 +2,8 @@ package ir
 
 import "slices"
 
-// prune drops the instructions that no effect and no result depends on.
-func (p *Program) prune() {
+// Prune drops the instructions that no effect and no result depends on.
+func (p *Program) Prune() {
 	l := liveness{live: make([]bool, p.Values)}
 	for _, result := range p.Results {
 		l.need(result)
