@@ -75,7 +75,7 @@ func (t *translator) callInGo(f *types.Func, args []*ir.Instr) value {
 // resultName returns a name that no argument of a call uses.
 func (t *translator) resultName() string {
 	name := "v0"
-	for t.survey.names[name] || t.types.Scope().Lookup(name) != nil {
+	for t.isTaken(name) {
 		name += "0"
 	}
 	return name

@@ -133,8 +133,13 @@ func (t *translator) newName() string {
 	for {
 		t.namesMade++
 		name := "v" + strconv.Itoa(t.namesMade)
-		if !t.survey.names[name] && t.types.Scope().Lookup(name) == nil {
+		if !t.isTaken(name) {
 			return name
 		}
 	}
+}
+
+// isTaken reports whether the function has a name in it, or the package declares that.
+func (t *translator) isTaken(name string) bool {
+	return t.survey.names[name] || t.types.Scope().Lookup(name) != nil
 }

@@ -3,6 +3,7 @@ package front
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/strided/strided/internal/compile/ir"
 )
@@ -93,15 +94,7 @@ func partOffset(typ types.Type, k int) int {
 	if !ok {
 		return k * int(sizes.Sizeof(elemOf(typ)))
 	}
-	return int(sizes.Offsetsof(fieldsOf(fields))[k])
-}
-
-func fieldsOf(s *types.Struct) []*types.Var {
-	fields := make([]*types.Var, s.NumFields())
-	for k := range fields {
-		fields[k] = s.Field(k)
-	}
-	return fields
+	return int(sizes.Offsetsof(slices.Collect(fields.Fields()))[k])
 }
 
 func isBlankPart(typ types.Type, k int) bool {
@@ -139,7 +132,7 @@ func (t *translator) resolve(typ types.Type) types.Type {
 	case *types.Array:
 		return types.NewArray(t.resolve(typ.Elem()), typ.Len())
 	case *types.Struct:
-		fields := fieldsOf(typ)
+		fields := slices.Collect(typ.Fields())
 		for k, f := range fields {
 			fields[k] = types.NewField(f.Pos(), f.Pkg(), f.Name(), t.resolve(f.Type()), f.Embedded())
 		}
