@@ -54,10 +54,7 @@ func (s *selector) readSpan(a *access, stride int) value {
 	size, lanes := int(a.shape.size), a.shape.lanes()
 	distance := max(stride, -stride)
 	span, lowest := (lanes-1)*distance+1, min((lanes-1)*stride, 0)
-	window := s.reach(a.shape.size) / size
-	for window > span {
-		window /= 2
-	}
+	window := s.windowWithin(span, a.shape.size)
 	start := func(w int) int {
 		if s.avx512 || size < 4 || distance == 3 {
 			return min(w*window, span-window)
@@ -75,4 +72,13 @@ func (s *selector) readSpan(a *access, stride int) value {
 		w := at / window
 		return w*window + at - start(w)
 	})
+}
+
+// windowWithin returns the most lanes of a size that one shuffle reaches and that a span of lanes holds. It is a power of two.
+func (s *selector) windowWithin(span int, size uint8) int {
+	window := s.reach(size) / int(size)
+	for window > span {
+		window /= 2
+	}
+	return window
 }

@@ -54,10 +54,7 @@ func (s *selector) shares(r *record) bool {
 func (s *selector) readField(a *access, r *record, start int) value {
 	size, lanes, stride := int(a.shape.size), a.shape.lanes(), a.stride()
 	span := (lanes-1)*stride + (r.most-r.least)/size + 1
-	window := s.reach(a.shape.size) / size
-	for window > span {
-		window /= 2
-	}
+	window := s.windowWithin(span, a.shape.size)
 	begins := func(w int) int { return min(w*window, span-window) }
 	for w := len(r.windows); w*window < span; w++ {
 		r.windows = append(r.windows, s.load(s.at(a.shape.unsigned().spanning(window*size), s.address(a, int64(begins(w)*size-start)))))
