@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/strided/strided/internal/compile/interp"
 	"github.com/strided/strided/internal/compile/ir"
 	"github.com/strided/strided/internal/model"
 )
@@ -209,6 +210,33 @@ func TestKernelsPollAsTheyGo(t *testing.T) {
 	outcome := c.interpret(t, c.nest.Kernel(&c.shape), frame)
 	assert.Greater(t, outcome.Steps, 2000)
 	assert.Less(t, outcome.Unpolled, 100)
+}
+
+func TestBriefLoopsPollWhenTheyAreLong(t *testing.T) {
+	c := squareTrial(2000, "view a rank 1\nview b rank 1", `for i from 0 below 1 {
+		sum = var float64 0.0
+		first = load float64 b[i]
+		lo = convert int64 first
+		for j from lo below n {
+			x = load float64 a[j]
+			fold add sum, x
+		}
+		total = get float64 sum
+		store b[i], total
+	}`)
+	k := c.nest.Kernel(&c.shape)
+	frame, _ := c.frame(c.nest.Frame.Words)
+	for _, turns := range []int{5, 2000} {
+		putBits(c.blocks[1], ir.Float64, ir.Float64.FloatBits(float64(2000-turns)))
+		var outcome interp.Outcome
+		got := c.ending(func() ([]uint64, bool) {
+			outcome = c.interpret(t, k, frame)
+			return nil, outcome.Trapped
+		})
+		requireSame(t, c.plainEnding(t), got)
+		assert.Greater(t, outcome.Steps, turns)
+		assert.Less(t, outcome.Unpolled, 100)
+	}
 }
 
 func TestTrapsRepeatUnlessWritesSteer(t *testing.T) {
