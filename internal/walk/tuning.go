@@ -20,7 +20,7 @@ type tuning struct {
 	threadCycles int    // the least computing, in cycles, that pays for a thread
 	streamJob    int    // traffic that would not stay in the cache
 	planes       int    // what a stencil may keep in the second-level cache
-	longestRow   int    // of a tile, in points; a kernel pauses only between rows
+	longestRow   int    // of a tile, in points
 	shortestRow  int    // that is worth cutting from a longer one, in points
 	copyCycles   int    // the work that pays for each byte of a private copy
 	copies       int    // all private copies together

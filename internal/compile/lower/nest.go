@@ -69,7 +69,8 @@ func Prepare(p *ir.Program) *Nest {
 	return n
 }
 
-// Kernel returns the kernel that runs a box. It polls in each turn of each loop, and leaves the fence after streamed stores to its caller.
+// Kernel returns the kernel that runs a box. It polls in every loop that may be long,
+// and leaves the fence after streamed stores to its caller.
 func (n *Nest) Kernel(s *Shape) *ir.Program {
 	d := n.choose(s)
 	d = n.check(s, d)
