@@ -105,7 +105,7 @@ func (t *translator) bind(params []*term) []string {
 }
 
 func (t *translator) loopCall(function string, arg *term) *term {
-	return t.intern(term{format: "${" + loopPath + "}." + function + "(" + t.names.Call + ", %s)"}, arg)
+	return t.intern(term{format: "${" + LoopPath + "}." + function + "(" + t.names.Call + ", %s)"}, arg)
 }
 
 // probe returns a statement that panics if a term does, whose value nothing needs.
@@ -137,7 +137,7 @@ func (t *translator) bindOperand(s *script, o *operand) {
 }
 
 func (t *translator) bindArray(s *script, o *operand, g guard) {
-	size := sizes.Sizeof(o.source.of)
+	size := Sizes.Sizeof(o.source.of)
 	mayBeOnStack := o.source.variable == nil || o.source.isLocal()
 	if mayBeOnStack && size <= maxCopiedBytes && !t.knows(isStored, o.source.code.key) {
 		zeros := t.intern(term{format: "&[" + strconv.FormatInt(size, 10) + "]$byte{}"})

@@ -63,9 +63,9 @@ func (t *translator) implementation(f *function) func(f *function, e *ast.CallEx
 		name = f.object.Pkg().Name() + "." + name
 	}
 	switch path := pathOf(f.object); {
-	case path == stridedPath && viewFunction(f) != "":
+	case path == RootPath && viewFunction(f) != "":
 		return t.viewCall
-	case path == stridedPath:
+	case path == RootPath:
 		t.refuse("%s does not compile inside a loop, where views have At, Set, Ptr, their numbered forms, Extent, Len and Rank; "+
 			"use those, or call it before the loop", name)
 	case path == "math" || path == "math/bits":

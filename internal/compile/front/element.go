@@ -49,7 +49,7 @@ func (t *translator) element(o *operand, typ types.Type, indices ...*ir.Instr) *
 	switch {
 	case len(t.loops) == 0:
 		t.refuse("this index of %s is out of range; mend the loop's header", o.Name)
-	case sizes.Sizeof(typ) == 0:
+	case Sizes.Sizeof(typ) == 0:
 		t.refuse("the elements of %s have no size; leave it out of the loop", o.Name)
 	}
 	e := &element{typed: typed{typ}, operand: o, indices: indices}
@@ -79,7 +79,7 @@ func (e *element) get(t *translator) value {
 	case scalarType(e.of) != ir.Void:
 		t.noteRead(reading{writes: e.writes(), operand: e.operand})
 		return scalar{e.access(t, ir.Load, scalarType(e.of))}
-	case is[*types.Pointer](e.of) || is[*types.Slice](e.of) || is[*types.Signature](e.of) || isView(e.of):
+	case is[*types.Pointer](e.of) || is[*types.Slice](e.of) || is[*types.Signature](e.of) || IsView(e.of):
 		return chosenByIndex
 	}
 	return t.unsupported(e.of)
@@ -129,7 +129,7 @@ func (r *row) entry(t *translator, index *ir.Instr) place {
 	}
 	shape := ir.Operand{Rank: 1, Table: true}
 	if !r.source.entries {
-		shape.Len = int(sizes.Sizeof(r.source.of) / max(sizes.Sizeof(elem), 1))
+		shape.Len = int(Sizes.Sizeof(r.source.of) / max(Sizes.Sizeof(elem), 1))
 	}
 	return t.element(t.operand(r.source, shape), elem, index)
 }

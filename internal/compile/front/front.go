@@ -80,7 +80,7 @@ type Package struct {
 	functions map[*types.Func]*ast.FuncDecl // that have a body
 }
 
-// NewPackage takes a package that was checked with the sizes of amd64. info needs Types, Defs,
+// NewPackage takes a package that was checked with [Sizes]. info needs Types, Defs,
 // Uses, Selections and Instances. Type errors do no harm outside the code that is translated.
 func NewPackage(fset *token.FileSet, files []*ast.File, pkg *types.Package, info *types.Info) *Package {
 	p := &Package{fset: fset, types: pkg, info: info, functions: map[*types.Func]*ast.FuncDecl{}}

@@ -26,7 +26,7 @@ func translateSource(t *testing.T, source string) (*Nest, error) {
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 		Selections: map[*ast.SelectorExpr]*types.Selection{}, Instances: map[*ast.Ident]types.Instance{},
 	}
-	config := types.Config{Sizes: sizes, Error: func(error) {}}
+	config := types.Config{Sizes: Sizes, Error: func(error) {}}
 	pkg, _ := config.Check("p", fset, []*ast.File{file}, info)
 	function := file.Decls[0].(*ast.FuncDecl)
 	return NewPackage(fset, []*ast.File{file}, pkg, info).Translate(function, nil, lastLoop(function), Names{"call", "lo", "hi", path.Base})

@@ -136,7 +136,7 @@ func (t *translator) equalOutside(x, y value, typ types.Type) *ir.Instr {
 
 // comparand returns the code of y, if Go code can compare x with it and the answer cannot change.
 func (t *translator) comparand(x *outer, y value) *term {
-	if is[*types.Array](x.of) || isView(x.of) || isComplex(x.of) {
+	if is[*types.Array](x.of) || IsView(x.of) || isComplex(x.of) {
 		return nil // an operand may overlap it
 	}
 	switch y := y.(type) {

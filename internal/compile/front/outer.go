@@ -28,14 +28,14 @@ func (t *translator) outerVariable(v *types.Var) *outer {
 		t.checkVisible(v)
 	}
 	o := &outer{typed: typed{t.resolve(v.Type())}, code: t.intern(term{format: code}), variable: v}
-	if o.isLocal() && leadsToData(o.of) && sizes.Sizeof(elemOf(o.of)) <= maxCopiedBytes && !slices.Contains(t.pointers, v) {
+	if o.isLocal() && leadsToData(o.of) && Sizes.Sizeof(elemOf(o.of)) <= maxCopiedBytes && !slices.Contains(t.pointers, v) {
 		t.pointers = append(t.pointers, v)
 	}
 	return o
 }
 
 // leadsToData reports whether typ is a pointer to anything but a view.
-func leadsToData(typ types.Type) bool { return is[*types.Pointer](typ) && !isView(elemOf(typ)) }
+func leadsToData(typ types.Type) bool { return is[*types.Pointer](typ) && !IsView(elemOf(typ)) }
 
 // checkVisible refuses an object whose name means something else at the loop.
 func (t *translator) checkVisible(object types.Object) {
@@ -71,7 +71,7 @@ func (o *outer) follow(t *translator) *outer {
 
 func (t *translator) pointee(pointer *term, typ types.Type) *outer {
 	o := &outer{typed: typed{typ}, code: t.intern(term{format: "%s", risky: true}, pointer), indirect: true}
-	if !isView(typ) { // a nil view is bound as one without elements
+	if !IsView(typ) { // a nil view is bound as one without elements
 		t.demand(o.code)
 	}
 	return o
@@ -191,7 +191,7 @@ func (o *outer) put(t *translator, v value) {
 
 // noteStored records that the nest stores into a view, or into the table that the memory is in.
 func (o *outer) noteStored(t *translator) {
-	if !isView(o.of) {
+	if !IsView(o.of) {
 		o = o.table()
 		o.noteChanged(t)
 	}

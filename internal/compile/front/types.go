@@ -8,13 +8,14 @@ import (
 	"github.com/strided/strided/internal/compile/ir"
 )
 
+// The packages that loops and their generated code use.
 const (
-	stridedPath = "github.com/strided/strided"
-	loopPath    = stridedPath + "/loop"
+	RootPath = "github.com/strided/strided"
+	LoopPath = RootPath + "/loop"
 )
 
-// sizes are those of the only processor that runs what a nest is compiled to.
-var sizes = types.SizesFor("gc", "amd64")
+// Sizes are those of the only processor that runs what a nest is compiled to.
+var Sizes = types.SizesFor("gc", "amd64")
 
 var scalarTypes = map[types.BasicKind]ir.Type{
 	types.Bool: ir.Bool, types.Float32: ir.Float32, types.Float64: ir.Float64,
@@ -37,9 +38,10 @@ func is[T types.Type](typ types.Type) bool {
 	return ok
 }
 
-func isView(typ types.Type) bool {
+// IsView reports whether typ is a View, and no pointer to one.
+func IsView(typ types.Type) bool {
 	named, ok := types.Unalias(typ).(*types.Named)
-	return ok && named.Obj().Name() == "View" && pathOf(named.Obj()) == stridedPath
+	return ok && named.Obj().Name() == "View" && pathOf(named.Obj()) == RootPath
 }
 
 func pathOf(object types.Object) string {
@@ -56,7 +58,7 @@ func elemOf(typ types.Type) types.Type {
 
 // splits reports whether values of a type fall apart into fields or entries.
 func splits(typ types.Type) bool {
-	return is[*types.Struct](typ) && !isView(typ) || is[*types.Array](typ) && scalarsIn(typ) <= maxScalars
+	return is[*types.Struct](typ) && !IsView(typ) || is[*types.Array](typ) && scalarsIn(typ) <= maxScalars
 }
 
 // scalarsIn counts the leaves of a type, but stops soon after maxScalars.
@@ -92,9 +94,9 @@ func partType(typ types.Type, k int) types.Type {
 func partOffset(typ types.Type, k int) int {
 	fields, ok := typ.Underlying().(*types.Struct)
 	if !ok {
-		return k * int(sizes.Sizeof(elemOf(typ)))
+		return k * int(Sizes.Sizeof(elemOf(typ)))
 	}
-	return int(sizes.Offsetsof(slices.Collect(fields.Fields()))[k])
+	return int(Sizes.Offsetsof(slices.Collect(fields.Fields()))[k])
 }
 
 func isBlankPart(typ types.Type, k int) bool {

@@ -18,7 +18,7 @@ var (
 func viewFunction(f *function) string {
 	pattern := numberedAccessors
 	if receiver := f.object.Signature().Recv(); receiver != nil {
-		if !hasPointerReceiver(f.object) || !isView(elemOf(receiver.Type())) {
+		if !hasPointerReceiver(f.object) || !IsView(elemOf(receiver.Type())) {
 			return ""
 		}
 		pattern = viewMethods
@@ -64,7 +64,7 @@ func (t *translator) view(v value) *outer {
 	p := t.follow(v, types.Typ[types.UnsafePointer])
 	held := p.get(t)
 	view, ok := held.(*outer)
-	if !ok || !isView(view.of) {
+	if !ok || !IsView(view.of) {
 		t.reject(held, p.typ())
 	}
 	return view

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/strided/strided/internal/compile/front"
 )
 
 // checkTypes reports the package's type errors as problems, and links each marked function to its stub.
@@ -44,7 +46,7 @@ func (p *pkg) check(mode packages.LoadMode) error {
 	config := types.Config{
 		Importer:    imports,
 		GoVersion:   p.goVersion,
-		Sizes:       sizes,
+		Sizes:       front.Sizes,
 		FakeImportC: true,
 		Error:       p.typeError,
 	}
@@ -54,9 +56,6 @@ func (p *pkg) check(mode packages.LoadMode) error {
 	}
 	return nil
 }
-
-// sizes are those of the processors that run machine code.
-var sizes = types.SizesFor("gc", "amd64")
 
 func (p *pkg) typeError(err error) {
 	e, _ := errors.AsType[types.Error](err)
@@ -134,7 +133,7 @@ func (p *pkg) isStandard(path string) bool {
 // isForeign reports whether something is declared in a package that may change, other than the user's one.
 func (p *pkg) isForeign(object types.Object) bool {
 	from := object.Pkg()
-	return from != nil && from != p.types && from.Path() != rootPath && !p.isStandard(from.Path())
+	return from != nil && from != p.types && from.Path() != front.RootPath && !p.isStandard(from.Path())
 }
 
 func within(path, parent string) bool { return strings.HasPrefix(path+"/", parent+"/") }

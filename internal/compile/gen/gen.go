@@ -18,11 +18,7 @@ import (
 // Output is the name of the generated file.
 const Output = "strided_gen.go"
 
-const (
-	rootPath = "github.com/strided/strided"
-	loopPath = rootPath + "/loop"
-	suffix   = "Fast"
-)
+const suffix = "Fast"
 
 // Generate brings [Output] up to date for the package in a folder, or removes it if nothing is
 // marked. After an error the file is as it was. The error has a line for each problem in the source.

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/strided/strided/internal/compile/front"
 )
 
 // module is a user's module in a temporary folder. Its path lets it import internal packages.
@@ -37,8 +39,8 @@ func newModule(t *testing.T, from string) module {
 		require.NoError(t, os.CopyFS(m.dir, os.DirFS(filepath.Join("testdata", from))))
 	}
 	m.write("go.sum", library.read("go.sum"))
-	m.write("go.mod", strings.Replace(library.read("go.mod"), rootPath, rootPath+"/user", 1)+
-		fmt.Sprintf("\nrequire %s v0.0.0\nreplace %[1]s => %q\n", rootPath, root))
+	m.write("go.mod", strings.Replace(library.read("go.mod"), front.RootPath, front.RootPath+"/user", 1)+
+		fmt.Sprintf("\nrequire %s v0.0.0\nreplace %[1]s => %q\n", front.RootPath, root))
 	return m
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/strided/strided/internal/compile/front"
 )
 
 const (
@@ -70,7 +72,7 @@ func TestFolderWithoutAModule(t *testing.T) {
 
 func TestMissingPackageIsNamed(t *testing.T) {
 	m := newModule(t, "")
-	m.write("a.go", "package p\nimport _ \""+rootPath+"/user/b\"\n"+fill)
+	m.write("a.go", "package p\nimport _ \""+front.RootPath+"/user/b\"\n"+fill)
 	m.write("b/b.go", "package b\nimport \"example.invalid/absent\"\nvar X = absent.X\n")
 	assert.ErrorContains(t, Generate(m.dir), "provides package example.invalid/absent; to add it: go get")
 }
@@ -81,9 +83,9 @@ func TestGoGenerate(t *testing.T) {
 	m.mustGo("list", "-mod=mod", "-deps", "tool") // records only the sums that the tool needs, as go get -tool does
 
 	m.write("fill.go", "package main\n"+directive+fill)
-	m.write("main.go", "package main\n"+directive+`import "`+rootPath+`/user/solver"
+	m.write("main.go", "package main\n"+directive+`import "`+front.RootPath+`/user/solver"
 func main() { println(int(FillFast(4)), int(solver.FillFast(5))) }`)
-	m.write("solver/a.go", "package solver\n//go:generate go run "+rootPath+"/cmd/stridedgen\n"+fill)
+	m.write("solver/a.go", "package solver\n//go:generate go run "+front.RootPath+"/cmd/stridedgen\n"+fill)
 	m.mustGo("generate", "./...") // main comes first, when solver has no FillFast yet
 	assert.Equal(t, "6 10\n", m.mustGo("run", "."))
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/strided/strided/internal/compile/front"
 )
 
 // pins are statements that stop compiling when something changes that the embedded files cannot show.
@@ -129,9 +131,9 @@ func (p *pins) foreignType(t types.Type) []fact {
 // layout returns a condition that holds as long as a struct's layout does, wherever machine code could rest on that.
 func (p *pins) layout(name string, s *types.Struct) string {
 	unsafe := p.names.imported("unsafe")
-	condition := fmt.Sprintf("%[1]s.Sizeof(0) != 8 || %[1]s.Sizeof(%s{}) == %d", unsafe, name, sizes.Sizeof(s))
+	condition := fmt.Sprintf("%[1]s.Sizeof(0) != 8 || %[1]s.Sizeof(%s{}) == %d", unsafe, name, front.Sizes.Sizeof(s))
 	fields := slices.Collect(s.Fields())
-	for i, offset := range sizes.Offsetsof(fields) {
+	for i, offset := range front.Sizes.Offsetsof(fields) {
 		if typ := p.names.typ(fields[i].Type()); typ != "" && fields[i].Exported() {
 			p.add("var _ *%s = &(&%s{}).%s", typ, name, fields[i].Name())
 			condition += fmt.Sprintf(" &&\n%s.Offsetof(%s{}.%s) == %d", unsafe, name, fields[i].Name(), offset)

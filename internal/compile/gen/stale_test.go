@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/strided/strided/internal/compile/front"
 )
 
 func TestStaleCodePanics(t *testing.T) {
@@ -17,7 +19,7 @@ func TestStaleCodePanics(t *testing.T) {
 	m.edit("defs.go", "\tsecond", "\tbetween\n\tsecond")
 	m.edit("defs.go", "width = 1", "width = 2")
 	m.write("fake/math.go", "package math\nfunc Abs(x float64) float64 { return x }")
-	m.edit("defs.go", `"math"`, `"`+rootPath+`/user/fake"`)
+	m.edit("defs.go", `"math"`, `"`+front.RootPath+`/user/fake"`)
 	m.edit("units/units.go", "9.81", "9.810000000000000000001")
 	m.edit("units/units.go", "a    int8", "a [9]int8")
 	m.edit("defs.go", "offset = 5", "offset = 6")

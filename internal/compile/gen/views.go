@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/strided/strided/internal/compile/front"
 )
 
 // use is what code does with views, itself or through the functions that it names.
@@ -85,12 +87,12 @@ func (v *viewUses) isViewLoop(node ast.Node) bool {
 // looksLikeAccess reports whether a call hands a view and an integer to code that cannot be seen.
 func (v *viewUses) looksLikeAccess(call *ast.CallExpr) bool {
 	callee := typeutil.StaticCallee(v.info, call)
-	if callee != nil && (!v.isForeign(callee) || within(callee.Pkg().Path(), rootPath) || v.ofObject(callee) == runsFast) {
+	if callee != nil && (!v.isForeign(callee) || within(callee.Pkg().Path(), front.RootPath) || v.ofObject(callee) == runsFast) {
 		return false
 	}
 	var view, index bool
 	for _, arg := range call.Args {
-		view = view || isView(v.info.TypeOf(arg))
+		view = view || front.IsView(pointee(v.info.TypeOf(arg)))
 		index = index || isInteger(v.info.TypeOf(arg)) && v.info.Types[arg].Value == nil
 	}
 	return view && index && !v.info.Types[call.Fun].IsBuiltin()
@@ -101,15 +103,10 @@ var accessorName = regexp.MustCompile(`^((At|Set|Ref)[1-8]?|Ptr|Row|All|Values)$
 // isAccessor reports whether an object is a function or a method that reaches single elements.
 func isAccessor(object types.Object) bool {
 	fn, ok := object.(*types.Func)
-	if !ok || fn.Pkg() == nil || fn.Pkg().Path() != rootPath && fn.Pkg().Path() != rootPath+"/autodiff" {
+	if !ok || fn.Pkg() == nil || fn.Pkg().Path() != front.RootPath && fn.Pkg().Path() != front.RootPath+"/autodiff" {
 		return false
 	}
 	return accessorName.MatchString(fn.Name())
-}
-
-func isView(t types.Type) bool {
-	named, ok := types.Unalias(pointee(t)).(*types.Named)
-	return ok && named.Obj().Name() == "View" && named.Obj().Pkg().Path() == rootPath
 }
 
 // pointee returns what a pointer points to, and any other type as it is.

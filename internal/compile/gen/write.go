@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/strided/strided/internal/compile/digest"
+	"github.com/strided/strided/internal/compile/front"
 )
 
 // writer makes the generated file, whose functions come first and whose data come last.
@@ -39,7 +40,7 @@ func newWriter(p *pkg) *writer {
 	n := newNames(p)
 	return &writer{
 		pkg: p, names: n, pins: &pins{names: n, value: n.fresh("value")}, definitions: p.definitions(),
-		loop: n.imported(loopPath), embedded: map[*file]embedded{},
+		loop: n.imported(front.LoopPath), embedded: map[*file]embedded{},
 	}
 }
 
