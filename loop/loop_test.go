@@ -286,7 +286,7 @@ func TestOperandsAreNotKept(t *testing.T) {
 	next, u, s := waves(50, 50), waves(50, 50), usual()
 	written, read := weak.Make(next.Ptr(0, 0)), weak.Make(u.Ptr(0, 0))
 	smoothFast(next, u, &s, 1)
-	runtime.GC()
+	model.Collect()
 	assert.Nil(t, written.Value())
 	assert.Nil(t, read.Value())
 }

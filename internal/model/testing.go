@@ -1,11 +1,13 @@
 package model
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -51,6 +53,16 @@ func Allocated(f func()) uint64 {
 	f()
 	runtime.ReadMemStats(&after)
 	return after.TotalAlloc - before.TotalAlloc
+}
+
+// Collect runs the collector once, so that pools keep what they hold. It first waits for the helpers
+// of package par to exit: in one that is still spinning, stale registers would count as pointers.
+func Collect() {
+	stacks := make([]byte, 1<<20)
+	for bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("/internal/par.")) {
+		time.Sleep(time.Millisecond)
+	}
+	runtime.GC()
 }
 
 // PanicsWith requires f to panic with a message that has every one of parts.

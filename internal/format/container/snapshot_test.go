@@ -55,7 +55,7 @@ func TestDetachLetsTheArraysGo(t *testing.T) {
 	}
 	require.NoError(t, c.Seal())
 	c.Detach(new(container.Snapshot))
-	runtime.GC()
+	model.Collect()
 	for i, start := range memory {
 		assert.Nil(t, start.Value(), i)
 	}
