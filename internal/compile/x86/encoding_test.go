@@ -93,10 +93,10 @@ func TestEVEXFormsHaveTheirNamesAndSizes(t *testing.T) {
 	for name, op := range evexForms() {
 		b := asm.NewBuilder(1, true, 1)
 		in := asm.Inst{Mem: asm.Mem{Base: b.Param(asm.General, 0), Disp: 0x40}}
-		in.Reg, in.V = b.Clone(b.Constant(asm.Vec64, nil)), b.Clone(b.Constant(asm.Vec64, nil))
+		in.Reg, in.V = b.New(asm.Vec64), b.New(asm.Vec64)
 		switch {
 		case op.Flags&asm.ClearsMask != 0:
-			in.Mem.Index, in.Mask = in.V, b.Clone(b.Constant(asm.Mask, nil))
+			in.Mem.Index, in.Mask = in.V, b.New(asm.Mask)
 		case op.Tuple < asm.Bytes1:
 			op = op.length(64)
 		}

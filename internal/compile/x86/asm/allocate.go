@@ -12,14 +12,13 @@ type allocator struct {
 	byBit []Reg
 	slots [classes]slots
 
-	now      int32
-	locked   registers // those that the present instruction or Sequence has claimed
-	together bool      // in a Sequence
-	left     bool      // no path leads here
-	scopes   []scope
-	exits    []exit
-	loop     int // the index in scopes of the innermost loop, or 0
-	claims   []claim
+	now    int32
+	locked registers // those that the present instruction has claimed
+	left   bool      // no path leads here
+	scopes []scope
+	exits  []exit
+	loop   int // the index in scopes of the innermost loop, or 0
+	claims []claim
 }
 
 // Finish ends the function and returns its code. The Builder cannot be used again.
@@ -39,7 +38,7 @@ func (b *Builder) Finish() *Program {
 	}
 	a.leave()
 
-	p := a.layOut(int(b.labels), b.pool)
+	p := a.layOut(b.pool)
 	// An instruction may read a whole vector at the home of a smaller value.
 	p.frame = frameLayout{words: alignUp(b.frameBytes+cacheLine, cacheLine) / 8, trap: int(b.trap.Disp / 8), bias: int(a.bias)}
 	return p
@@ -52,10 +51,6 @@ func (a *allocator) step(s *step) {
 	case copyStep:
 		operands := a.operandsOf(s)
 		a.copy(operands[0], operands[1])
-	case jumpStep:
-		a.jump(s.cond, Label(s.ref))
-	case labelStep:
-		a.bind(Label(s.ref))
 	case pauseStep:
 		a.pause()
 	case trapStep:
@@ -67,9 +62,7 @@ func (a *allocator) step(s *step) {
 	case closeStep:
 		a.closeRegion(s.cond)
 	}
-	if !a.together {
-		a.locked = 0
-	}
+	a.locked = 0
 }
 
 // leave tells Go that the run has ended.
@@ -81,7 +74,7 @@ func (a *allocator) leave() {
 // trapIf adds a way out that needs no register to be kept.
 func (a *allocator) trapIf(c Cond, site int32, report operand) {
 	if c != Always {
-		stub := a.NewLabel()
+		stub := a.newLabel()
 		a.jump(c, stub)
 		a.goAside()
 		defer a.comeBack()
@@ -144,9 +137,6 @@ func (a *allocator) instruction(s *step) {
 			a.finishWith(o)
 		}
 	}
-	if s.op.Flags&Distinct != 0 {
-		written = a.locked
-	}
 	for _, o := range operands {
 		if o.access == Def {
 			r[o.role] = a.define(o.reg, written)
@@ -163,7 +153,7 @@ func (a *allocator) instruction(s *step) {
 }
 
 func (a *allocator) finishWith(o operand) {
-	if o.dies && !a.together {
+	if o.dies {
 		a.release(&a.values[o.reg])
 	}
 }
@@ -208,11 +198,6 @@ func (a *allocator) placeFixed(operands []operand) {
 
 func (a *allocator) copy(dst, src operand) {
 	to, from := &a.values[dst.reg], &a.values[src.reg]
-	if a.together {
-		a.fetch(to.at, from)
-		a.dirty |= to.at.set()
-		return
-	}
 	a.release(to)
 	p := from.at
 	switch {
@@ -264,7 +249,7 @@ func (a *allocator) take(v *value, except registers) phys {
 		}
 	}
 	if victim == nowhere {
-		panic("asm: an instruction or a Sequence names more registers than the processor has")
+		panic("asm: an instruction names more registers than the processor has")
 	}
 	a.vacate(victim)
 	return victim

@@ -33,7 +33,7 @@ func vectorConstant(b *Builder, n int) Reg { return b.Constant(Vec32, bytesOf(ui
 // accumulate adds x to a variable by way of a new register, as the code for an assignment does.
 func accumulate(b *Builder, sum, x Reg) {
 	next := b.New(Vec32)
-	b.Emit(Inst{Op: vpaddq.Sized(32), Reg: next, V: x, RM: b.Clone(sum)})
+	b.Emit(Inst{Op: vpaddq.Sized(32), Reg: next, V: x, RM: b.clone(sum)})
 	b.Copy(sum, next)
 }
 
@@ -41,9 +41,9 @@ func TestHotLoopHasOnlyItsOwnInstructions(t *testing.T) {
 	b := NewBuilder(200, false, 0)
 	var idle []Reg
 	for n := range 30 {
-		idle = append(idle, b.Clone(vectorConstant(b, 100+n)), b.Clone(b.Int(int64(100+n))))
+		idle = append(idle, b.clone(vectorConstant(b, 100+n)), b.clone(b.Int(int64(100+n))))
 	}
-	sum := b.Clone(vectorConstant(b, 0))
+	sum := b.clone(vectorConstant(b, 0))
 	count(b, 5, func(Reg) {
 		count(b, 10, func(i Reg) {
 			for n := range 6 {
@@ -53,7 +53,7 @@ func TestHotLoopHasOnlyItsOwnInstructions(t *testing.T) {
 			}
 			b.Rare(Overflow, func() {
 				for _, r := range idle {
-					output(b, 8, b.Clone(r))
+					output(b, 8, b.clone(r))
 				}
 			})
 			b.Trap(Sign, 1, i)
@@ -73,9 +73,9 @@ func TestCrowdedLoopReadsInvariantsInPlace(t *testing.T) {
 	b := NewBuilder(8, false, 0)
 	var xs []Reg
 	for n := range invariants / 2 {
-		xs = append(xs, vectorConstant(b, n), b.Clone(vectorConstant(b, 100+n)))
+		xs = append(xs, vectorConstant(b, n), b.clone(vectorConstant(b, 100+n)))
 	}
-	sum := b.Clone(vectorConstant(b, 0))
+	sum := b.clone(vectorConstant(b, 0))
 	count(b, 10, func(Reg) {
 		for _, x := range xs {
 			accumulate(b, sum, x)

@@ -26,11 +26,9 @@ type Builder struct {
 	values   []value
 	mentions []mention
 	regions  []region
-	labels   int32
 
-	open       int32 // the innermost region
-	runStart   int32 // the position at which the present run of straight code starts
-	inSequence bool
+	open     int32 // the innermost region
+	runStart int32 // the position at which the present run of straight code starts
 
 	pool       []byte
 	pooled     map[string]int
@@ -48,7 +46,7 @@ type step struct {
 	cond  Cond
 	count uint8 // of operands
 	first int32 // of the operands
-	ref   int32 // a region, a label or a site
+	ref   int32 // a region or a site
 }
 
 type stepKind uint8
@@ -56,8 +54,6 @@ type stepKind uint8
 const (
 	machineStep stepKind = iota
 	copyStep
-	jumpStep
-	labelStep
 	trapStep
 	pauseStep
 	exitStep
@@ -119,7 +115,7 @@ func (b *Builder) Emit(in Inst) {
 	s.op, s.imm = *op, in.Imm
 	s.zero = in.Zero && in.Mask != 0
 	if memory {
-		s.memory, s.broadcast = true, in.Mem.Broadcast
+		s.memory = true
 		s.area, s.disp, s.scale = in.Mem.area, in.Mem.Disp, in.Mem.Scale
 	}
 	if op.AX|op.DX != 0 {
@@ -161,13 +157,6 @@ func (b *Builder) Copy(dst, src Reg) {
 	b.values[src].copiedTo = dst
 }
 
-// Clone returns a new register that is set to src.
-func (b *Builder) Clone(src Reg) Reg {
-	dst := b.New(b.Class(src))
-	b.Copy(dst, src)
-	return dst
-}
-
 // Streams says that the code has non-temporal stores, so that it fences them whenever it returns or pauses.
 func (b *Builder) Streams() { b.streams = true }
 
@@ -178,9 +167,6 @@ func (b *Builder) add(kind stepKind) *step {
 	s := &b.steps[b.position()]
 	s.kind, s.first = kind, int32(len(b.operands))
 	if kind >= pauseStep {
-		if b.inSequence {
-			panic("asm: control flow in a Sequence")
-		}
 		b.runStart = b.position()
 	}
 	return s
@@ -196,9 +182,6 @@ func (b *Builder) merged(in *Inst, r Reg, access Access) Access {
 }
 
 func (b *Builder) fix(r Reg, role role, access Access, to phys) {
-	if b.inSequence {
-		panic("asm: a fixed register in a Sequence")
-	}
 	if access != 0 {
 		b.name(r, role, access)
 		b.values[r].prefers = to

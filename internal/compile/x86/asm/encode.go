@@ -15,10 +15,9 @@ type form struct {
 }
 
 type address struct {
-	disp      int32
-	scale     uint8
-	broadcast bool
-	area      area
+	disp  int32
+	scale uint8
+	area  area
 }
 
 // fields has the register for each role, or nowhere.
@@ -72,17 +71,12 @@ func encode(code []byte, f *form, r *fields) []byte {
 }
 
 func (f *form) needsEVEX(r *fields) bool {
-	return f.op.Length == 64 || f.broadcast || r[roleMask] != nowhere
+	return f.op.Length == 64 || r[roleMask] != nowhere
 }
 
 // operandBytes returns the unit of a short displacement in EVEX.
 func (f *form) operandBytes() int32 {
-	switch {
-	case f.broadcast && f.op.W == W0:
-		return 4
-	case f.broadcast:
-		return 8
-	case f.op.Tuple >= Bytes1:
+	if f.op.Tuple >= Bytes1 {
 		return 1 << (f.op.Tuple - Bytes1)
 	}
 	return max(int32(f.op.Length), 16) >> f.op.Tuple
@@ -128,7 +122,7 @@ func evexPrefix(code []byte, f *form, upper, v, mask byte) []byte {
 	return append(code, 0x62,
 		^upper<<4|byte(op.Map),
 		bit(op.W != W0)<<7|^v&15<<3|1<<2|byte(op.Prefix),
-		bit(f.zero)<<7|op.Length/32<<5|bit(f.broadcast)<<4|^v&16>>1|mask)
+		bit(f.zero)<<7|op.Length/32<<5|^v&16>>1|mask)
 }
 
 // encodeAddress appends ModRM, whose middle field is given in place, then SIB and the displacement.

@@ -29,12 +29,9 @@ func disassemble(t *testing.T, code []byte) (lines []string) {
 	require.NoError(t, os.WriteFile(file, code, 0o600))
 	out, err := exec.Command("objdump", "-D", "-z", "-bbinary", "-mi386:x86-64", "-Mintel", "--no-show-raw-insn", file).Output()
 	require.NoError(t, err)
-	noise := regexp.MustCompile(`rex |[A-Z]+ PTR |\{evex\} |\{1to\d+\}|[A-Z]+ BCST | *#.*`)
+	noise := regexp.MustCompile(`rex |[A-Z]+ PTR |\{evex\} | *#.*`)
 	for line := range strings.Lines(string(out)) {
 		if _, text, found := strings.Cut(line, ":\t"); found {
-			if strings.Contains(text, "BCST") || strings.Contains(text, "{1to") {
-				text = "broadcast " + text
-			}
 			lines = append(lines, strings.Join(strings.Fields(noise.ReplaceAllString(text, "")), " "))
 		}
 	}
@@ -45,9 +42,9 @@ func disassemble(t *testing.T, code []byte) (lines []string) {
 // The roles are R (reg), V, M (r/m) and I (is4). The kinds are q, d, w and b for general registers,
 // k, x for xmm, v for a vector of the Length, h for half of that, and g for memory with a vector of indices.
 type sample struct {
-	name, operands    string
-	op                Op
-	masked, broadcast bool
+	name, operands string
+	op             Op
+	masked         bool
 }
 
 var legacySamples = []sample{
@@ -65,11 +62,11 @@ var legacySamples = []sample{
 }
 
 var vectorSamples = []sample{
-	{name: "vpaddq", operands: "Rv Vv Mv", op: vpaddq, masked: true, broadcast: true},
-	{name: "vpxord", operands: "Rv Vv Mv", op: Op{Encoding: EVEX, Prefix: P66, Map: M0F, Code: 0xef, Reg: Def, V: Use, RM: Use}, broadcast: true},
-	{name: "vpcmpgtq", operands: "Rk Vv Mv", op: vpcmpgtq, broadcast: true},
+	{name: "vpaddq", operands: "Rv Vv Mv", op: vpaddq, masked: true},
+	{name: "vpxord", operands: "Rv Vv Mv", op: Op{Encoding: EVEX, Prefix: P66, Map: M0F, Code: 0xef, Reg: Def, V: Use, RM: Use}},
+	{name: "vpcmpgtq", operands: "Rk Vv Mv", op: vpcmpgtq},
 	{name: "vpbroadcastq", operands: "Rv Mx", op: vpbroadcast, masked: true},
-	{name: "vcvtps2pd", operands: "Rv Mh", op: Op{Encoding: Either, Map: M0F, Code: 0x5a, Tuple: Half, Reg: Def, RM: Use}, broadcast: true},
+	{name: "vcvtps2pd", operands: "Rv Mh", op: Op{Encoding: Either, Map: M0F, Code: 0x5a, Tuple: Half, Reg: Def, RM: Use}},
 	{name: "vpmovzxbd", operands: "Rv Mx", op: Op{Encoding: Either, Prefix: P66, Map: M0F38, Code: 0x31, Tuple: Quarter, Reg: Def, RM: Use}},
 	{name: "vpmovzxbq", operands: "Rv Mx", op: Op{Encoding: Either, Prefix: P66, Map: M0F38, Code: 0x32, Tuple: Eighth, Reg: Def, RM: Use}},
 	{name: "vpsllq", operands: "Vv Mv", op: Op{Encoding: EVEX, Prefix: P66, Map: M0F, Code: 0x73, Digit: 6, W: W1, V: Def, RM: Use, Imm: 1}, masked: true},
@@ -169,8 +166,7 @@ func (s *sample) draw(random *rand.Rand) *instance {
 		in.imm = in.Int32() >> (32 - 8*s.op.Imm)
 		texts = append(texts, fmt.Sprintf("%#x", in.imm))
 	}
-	in.broadcast = s.broadcast && in.memory && in.IntN(2) == 0
-	in.text = strings.Repeat("broadcast ", int(bit(in.broadcast))) + s.name + " " + strings.Join(texts, ",")
+	in.text = s.name + " " + strings.Join(texts, ",")
 	return in
 }
 

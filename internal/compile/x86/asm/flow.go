@@ -23,7 +23,6 @@ const (
 	skipRegion regionKind = iota
 	rareRegion
 	loopRegion
-	sequenceRegion
 )
 
 // uses returns the list that takes the uses in the region.
@@ -62,39 +61,6 @@ func (b *Builder) Exit(c Cond) {
 	}
 	s := b.add(exitStep)
 	s.cond, s.ref = c, loop
-}
-
-// Sequence adds straight code that may hold Jump and Bind, but no other control flow and no fixed registers.
-// All that it names is in registers throughout, so it may name at most 14 general ones, 7 masks and 16 vectors.
-func (b *Builder) Sequence(body func()) {
-	b.begin(sequenceRegion, Always)
-	b.inSequence = true
-	body()
-	b.inSequence = false
-	b.end(Always)
-}
-
-// Label is a place in a Sequence.
-type Label int32
-
-// NewLabel returns a label, to be bound once in the Sequence that jumps to it.
-func (b *Builder) NewLabel() Label {
-	b.labels++
-	return Label(b.labels - 1)
-}
-
-// Bind puts a label before the next instruction.
-func (b *Builder) Bind(l Label) { b.local(labelStep, Always, l) }
-
-// Jump goes to a label, before or after it, if the flags meet the condition.
-func (b *Builder) Jump(c Cond, l Label) { b.local(jumpStep, c, l) }
-
-func (b *Builder) local(kind stepKind, c Cond, l Label) {
-	if !b.inSequence {
-		panic("asm: a label outside any Sequence")
-	}
-	s := b.add(kind)
-	s.cond, s.ref = c, int32(l)
 }
 
 // The words at Builder.trap, which the code shares with Run.

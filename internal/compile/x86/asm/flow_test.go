@@ -22,10 +22,8 @@ func (a *author) statement(depth int) {
 	case n == 7 && a.loops > 0:
 		a.leave()
 	case n == 8:
-		a.ladder()
-	case n == 9:
 		a.Poll()
-	case n == 10:
+	case n == 9:
 		a.trap()
 	case n < 35:
 		a.scalar()
@@ -136,31 +134,6 @@ func (a *author) loop(depth int) {
 	a.offer(made)
 }
 
-// ladder adds a Sequence that jumps past the rest of its steps.
-func (a *author) ladder() {
-	x, y, condition := a.variable(General), a.variable(General), a.clone(a.source(General))
-	steps := []Reg{a.source(General), a.source(General), a.source(General)}
-	var rungs []block
-	a.Sequence(func() {
-		done := a.NewLabel()
-		for i, step := range steps {
-			a.Emit(Inst{Op: testImm, RM: condition, Imm: 1 << i})
-			a.Jump(Equal, done)
-			rungs = append(rungs, a.nested(func() {
-				sum := a.clone(step)
-				a.add(sum, x)
-				a.copy(y, sum)
-			}))
-		}
-		a.Bind(done)
-	})
-	a.do(func(m *oracle) {
-		for i := 0; i < len(rungs) && m.word(condition)>>i&1 != 0; i++ {
-			rungs[i].run(m)
-		}
-	})
-}
-
 // trap adds a Trap that is seldom reached, even where a register holds a small number.
 func (a *author) trap() {
 	condition, site := a.clone(a.source(General)), a.IntN(100)
@@ -212,17 +185,6 @@ func TestMisusePanics(t *testing.T) {
 		"asm: a copy between different kinds of register":         func(b *Builder) { b.Copy(b.New(Vec16), b.Int(1)) },
 		"asm: an operand is missing, or is read-only and written": func(b *Builder) { b.Emit(Inst{Op: addImm, RM: b.Int(1)}) },
 		"asm: an Exit outside any Loop":                           func(b *Builder) { b.Exit(Always) },
-		"asm: a label outside any Sequence":                       func(b *Builder) { b.Bind(b.NewLabel()) },
-		"asm: control flow in a Sequence":                         func(b *Builder) { b.Sequence(func() { b.If(Less, func() {}) }) },
-		"asm: a fixed register in a Sequence":                     func(b *Builder) { b.Sequence(func() { b.Emit(Inst{Op: mul}) }) },
-		"asm: a jump to a label that is never bound":              func(b *Builder) { b.Sequence(func() { b.Jump(Less, b.NewLabel()) }) },
-		"asm: an instruction or a Sequence names more registers than the processor has": func(b *Builder) {
-			b.Sequence(func() {
-				for n := range int64(15) {
-					output(b, 0, b.Int(n))
-				}
-			})
-		},
 	} {
 		assert.PanicsWithValue(t, want, func() {
 			b := NewBuilder(1, false, 0)

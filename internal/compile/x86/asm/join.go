@@ -4,7 +4,7 @@ package asm
 type scope struct {
 	*region
 	entry      state // where a skip starts, or each turn of a loop
-	body, past Label
+	body, past label
 	outerLoop  int // allocator.loop outside it
 	firstExit  int // in allocator.exits
 }
@@ -12,7 +12,7 @@ type scope struct {
 func (a *allocator) scope() *scope { return &a.scopes[len(a.scopes)-1] }
 
 func (a *allocator) openRegion(r *region, c Cond) {
-	a.scopes = append(a.scopes, scope{region: r, body: a.NewLabel(), past: a.NewLabel(), outerLoop: a.loop, firstExit: len(a.exits)})
+	a.scopes = append(a.scopes, scope{region: r, body: a.newLabel(), past: a.newLabel(), outerLoop: a.loop, firstExit: len(a.exits)})
 	s := a.scope()
 	a.left = false
 	switch r.kind {
@@ -26,8 +26,6 @@ func (a *allocator) openRegion(r *region, c Cond) {
 		a.bind(s.body)
 	case loopRegion:
 		a.openLoop(s)
-	case sequenceRegion:
-		a.openSequence(r)
 	}
 }
 
@@ -37,28 +35,9 @@ func (a *allocator) closeRegion(c Cond) {
 		a.closeSkip(s)
 	case loopRegion:
 		a.closeLoop(s, c)
-	case sequenceRegion:
-		a.together = false
-		a.releaseDead(s.after)
 	}
 	a.left = false
 	a.scopes = a.scopes[:len(a.scopes)-1]
-}
-
-func (a *allocator) openSequence(r *region) {
-	operands := a.operands[a.steps[r.start].first:a.steps[r.end].first]
-	for _, o := range operands {
-		a.locked |= a.values[o.reg].at.set()
-	}
-	// Those with the fewest registers to choose from go first.
-	for _, low := range [...]bool{true, false} {
-		for _, o := range operands {
-			if v := &a.values[o.reg]; v.low == low {
-				a.need(o.reg, v.born > r.start)
-			}
-		}
-	}
-	a.together = true
 }
 
 // closeSkip joins the two paths in a state that the one which skips is in already.

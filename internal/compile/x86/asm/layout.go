@@ -8,6 +8,7 @@ type text struct {
 	section  // the one that grows, whose entry in sections is stale
 	sections []section
 	depth    int
+	labels   label // how many there are
 	bias     int32 // see frameLayout
 }
 
@@ -84,11 +85,19 @@ func (t *text) mark(m mark) {
 	t.marks = append(t.marks, m)
 }
 
-func (t *text) bind(l Label) { t.mark(mark{kind: labelMark, ref: int32(l)}) }
+// label is a place to jump to. It is bound once.
+type label int32
+
+func (t *text) newLabel() label {
+	t.labels++
+	return t.labels - 1
+}
+
+func (t *text) bind(l label) { t.mark(mark{kind: labelMark, ref: int32(l)}) }
 
 func (t *text) align() { t.mark(mark{kind: alignMark}) }
 
-func (t *text) jump(c Cond, to Label) place {
+func (t *text) jump(c Cond, to label) place {
 	if c != Never {
 		t.mark(mark{kind: jumpMark, cond: c, ref: int32(to), size: shortJump})
 	}
@@ -96,18 +105,15 @@ func (t *text) jump(c Cond, to Label) place {
 }
 
 // redirect changes the target of a jump.
-func (t *text) redirect(jump place, to Label) {
+func (t *text) redirect(jump place, to label) {
 	t.switchTo(t.depth)
 	t.sections[jump.depth].marks[jump.index].ref = int32(to)
 }
 
 // layOut joins the sections and the pool.
-func (t *text) layOut(labels int, pool []byte) *Program {
+func (t *text) layOut(pool []byte) *Program {
 	t.switchTo(0)
-	addresses := make([]int32, labels)
-	for i := range addresses {
-		addresses[i] = -1
-	}
+	addresses := make([]int32, t.labels)
 	size := t.measure(addresses)
 	for t.lengthenJumps(addresses) {
 		size = t.measure(addresses)
@@ -158,9 +164,6 @@ func (t *text) lengthenJumps(addresses []int32) (changed bool) {
 			m := &s.marks[i]
 			if m.kind != jumpMark || m.size != shortJump {
 				continue
-			}
-			if addresses[m.ref] < 0 {
-				panic("asm: a jump to a label that is never bound")
 			}
 			if d := addresses[m.ref] - m.end; d != int32(int8(d)) {
 				m.size = 5 + bit(m.cond != Always)

@@ -12,14 +12,13 @@ func (s set) has(bit int32) bool { return int(bit>>6) < len(s) && s[bit>>6]>>(bi
 // and each region what lives at its ends.
 type liveness struct {
 	*Builder
-	live     set
-	byBit    []Reg
-	words    int // of live, that may hold values that cross
-	count    [banks]int
-	peak     [banks]int   // of count, in the present region
-	peaks    [][banks]int // of the regions around it
-	spare    set
-	together bool // in a Sequence
+	live  set
+	byBit []Reg
+	words int // of live, that may hold values that cross
+	count [banks]int
+	peak  [banks]int   // of count, in the present region
+	peaks [][banks]int // of the regions around it
+	spare set
 }
 
 // findLive returns the values that cross, by their bits.
@@ -85,7 +84,7 @@ func (l *liveness) instruction(operands []operand, at int32) {
 	}
 	for _, o := range operands {
 		if o.access == Def {
-			l.pass(&l.values[o.reg], !l.together, at)
+			l.pass(&l.values[o.reg], true, at)
 		}
 	}
 	for _, o := range operands {
@@ -157,12 +156,10 @@ func (l *liveness) enter(r *region) {
 	}
 	l.peaks = append(l.peaks, l.peak)
 	l.peak = l.count
-	l.together = r.kind == sequenceRegion
 }
 
 // leave passes the start of a region.
 func (l *liveness) leave(r *region) {
-	l.together = false
 	if r.kind == skipRegion || r.kind == rareRegion {
 		l.include(r.after)
 	}

@@ -16,7 +16,7 @@ type claim struct {
 // exit is a jump out of a loop whose end has not been reached.
 type exit struct {
 	state
-	stub Label
+	stub label
 	jump place
 }
 
@@ -123,7 +123,7 @@ func (a *allocator) weigh(l *list, r *region) (sum int64) {
 
 func (a *allocator) exit(c Cond) {
 	if c != Never {
-		stub := a.NewLabel()
+		stub := a.newLabel()
 		a.exits = append(a.exits, exit{state: a.state, stub: stub, jump: a.jump(c, stub)})
 		a.left = a.left || c == Always
 	}

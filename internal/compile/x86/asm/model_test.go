@@ -303,7 +303,7 @@ func (a *author) greater(mask, x, y Reg) {
 
 // gather reads parameters at indices that come from x.
 func (a *author) gather(x Reg) {
-	index, r := a.New(a.vector), a.New(a.vector)
+	index, r := a.New(a.vector), a.clone(x)
 	const most, all = paramWords - 1, 1<<64 - 1
 	limit := a.constantOf(a.vector, [8]uint64{most, most, most, most, most, most, most, most})
 	a.lanewise(Inst{Op: vpand, Reg: index, V: x, RM: limit}, func(m *oracle, l int) uint64 { return m.regs[x][l] & most })

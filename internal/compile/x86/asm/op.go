@@ -39,7 +39,7 @@ const (
 	Legacy Encoding = iota // with REX if needed; for general registers only
 	VEX                    // keeps its operands in the first 16 vector registers
 	EVEX
-	Either // VEX, unless a length, a mask, a broadcast or a register needs EVEX
+	Either // VEX, unless a length, a mask or a register needs EVEX
 )
 
 // Prefix is a mandatory prefix, or the one for operands of 16 bits.
@@ -73,7 +73,6 @@ const (
 )
 
 // Tuple is the size of an EVEX memory operand, which scales a displacement of one byte.
-// With a broadcast the size is that of an element, and follows from W.
 type Tuple uint8
 
 // The first four are parts of the Length, and the others are bytes.
@@ -110,8 +109,6 @@ const (
 	// NoMemory keeps RM in a register. Without it a Use there may be replaced by the address of
 	// the value's first byte, so set it if the form with memory is missing or means something else.
 	NoMemory
-	// Distinct gives a Def a register that no other operand has.
-	Distinct
 	// ClearsMask makes Inst.Mask a Both, as in the gathers and scatters of AVX-512.
 	ClearsMask
 	// ByteRegisters marks a Legacy form with an operand of 8 bits.
@@ -139,7 +136,6 @@ type Mem struct {
 	Base, Index Reg
 	Disp        int32
 	Scale       uint8 // 1, 2, 4 or 8; 0 counts as 1
-	Broadcast   bool
 	area        area
 }
 

@@ -27,8 +27,8 @@ var (
 	vmovqIn          = Op{Encoding: Either, Prefix: P66, Map: M0F, Code: 0x6e, W: W1, Tuple: Bytes8, Reg: Def, RM: Use}
 	vmovqOut         = Op{Encoding: Either, Prefix: P66, Map: M0F, Code: 0x7e, W: W1, Tuple: Bytes8, Reg: Use, RM: Def}
 	vblendvpd        = Op{Encoding: VEX, Prefix: P66, Map: M0F3A, Code: 0x4b, Length: 32, Reg: Def, V: Use, RM: Use, Is4: Use}
-	vpgatherqq       = Op{Encoding: VEX, Prefix: P66, Map: M0F38, Code: 0x91, W: W1, Length: 32, Reg: Def, V: Both, RM: Use, Flags: Distinct}
-	vpgatherqqMasked = Op{Encoding: EVEX, Prefix: P66, Map: M0F38, Code: 0x91, W: W1, Tuple: Bytes8, Reg: Def, RM: Use, Flags: Distinct | ClearsMask}
+	vpgatherqq       = Op{Encoding: VEX, Prefix: P66, Map: M0F38, Code: 0x91, W: W1, Length: 32, Reg: Both, V: Both, RM: Use}
+	vpgatherqqMasked = Op{Encoding: EVEX, Prefix: P66, Map: M0F38, Code: 0x91, W: W1, Tuple: Bytes8, Reg: Both, RM: Use, Flags: ClearsMask}
 	vpand            = Op{Encoding: Either, Prefix: P66, Map: M0F, Code: 0xdb, W: W1InEVEX, Reg: Def, V: Use, RM: Use, Flags: Commutes}
 	vpcmpgtq         = Op{Encoding: EVEX, Prefix: P66, Map: M0F38, Code: 0x37, W: W1, Reg: Def, V: Use, RM: Use}
 	vmovntps         = Op{Encoding: Either, Map: M0F, Code: 0x2b, Reg: Use, RM: Def}
@@ -56,9 +56,16 @@ func load(t testing.TB, b *Builder) *Code {
 	return code
 }
 
+// clone returns a new register that is set to src.
+func (b *Builder) clone(src Reg) Reg {
+	dst := b.New(b.Class(src))
+	b.Copy(dst, src)
+	return dst
+}
+
 // count adds a loop of a constant number of turns.
 func count(b *Builder, turns int64, body func(i Reg)) {
-	i := b.Clone(b.Int(0))
+	i := b.clone(b.Int(0))
 	b.Loop(func() Cond {
 		body(i)
 		b.Emit(Inst{Op: addImm, RM: i, Imm: 1})

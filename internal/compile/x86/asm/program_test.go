@@ -24,7 +24,7 @@ func summing(turns int64) *Builder {
 	b := NewBuilder(8, false, 0)
 	var scalars, vectors [16]Reg
 	for n := range 16 {
-		scalars[n], vectors[n] = b.Clone(b.Int(0)), b.Clone(b.Constant(Vec32, nil))
+		scalars[n], vectors[n] = b.clone(b.Int(0)), b.clone(b.Constant(Vec32, nil))
 	}
 	count(b, turns, func(i Reg) {
 		lane := b.New(Vec32)
