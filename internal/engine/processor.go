@@ -26,8 +26,8 @@ var host device = &processor{
 }
 
 var targets = [...]lower.Target{
-	kernel.AVX2:   {VectorBytes: 32, Registers: 16},
-	kernel.AVX512: {VectorBytes: 64, Registers: 32, CheapMasks: true, CheapMax: true},
+	kernel.AVX2:   {VectorBytes: 32, Registers: 16, Overlap: 60},
+	kernel.AVX512: {VectorBytes: 64, Registers: 32, Overlap: 60, CheapMasks: true, CheapMax: true},
 }
 
 // vectorGain is about how many times as fast as scalar code a kernel is.

@@ -65,3 +65,18 @@ func ownCost(body []*ir.Instr) (cycles float64) {
 	}
 	return cycles
 }
+
+// latency returns the cycles until the result of a kernel's instruction can be used.
+func latency(in *ir.Instr) int {
+	switch {
+	case in.Op == ir.Gather || in.Op == ir.Lookup:
+		return 20
+	case in.Op == ir.Div || in.Op == ir.Rem || in.Op == ir.Sqrt:
+		return 14
+	case in.Op == ir.Read || in.Op == ir.Convert:
+		return 6
+	case in.Op.Pure() && in.Type.IsFloat():
+		return latencyCost
+	}
+	return 1
+}

@@ -23,6 +23,10 @@ type emitter struct {
 	masks  map[*ir.Instr]*ir.Instr // the mask under which each variable of the kernel was declared
 	totals []*accumulator          // of the results
 	tables map[cell]*ir.Instr      // operands that are held in a register
+
+	// These are for stagger.
+	long  []*ir.Instr
+	loads table[leeway]
 }
 
 // lanes is the turns that the present instructions stand for.
@@ -47,7 +51,9 @@ func (n *Nest) emit(s *Shape, from draft) *ir.Program {
 	for i, result := range from.Results {
 		e.Emit(ir.Instr{Op: ir.Output, Attr: &ir.Attr{N: n.Frame.Results + i}}, e.Do(ir.Get, e.made[result.ID]))
 	}
-	return e.Finish()
+	k := e.Finish()
+	stagger(k, e.long, e.loads, s.Target)
+	return k
 }
 
 func (e *emitter) body(body []*ir.Instr) {
@@ -70,6 +76,7 @@ func (e *emitter) body(body []*ir.Instr) {
 			e.fold(in)
 		case ir.Load:
 			e.made[in.ID] = e.load(in)
+			e.loads.set(e.made[in.ID], e.leewayOf(in))
 		case ir.Store:
 			e.store(in)
 		case ir.AddTo:

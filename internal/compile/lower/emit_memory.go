@@ -126,6 +126,13 @@ func (e *emitter) load(in *ir.Instr) (x *ir.Instr) {
 	return e.read(in.Type, e.lanes.count, p, e.lanes.mask)
 }
 
+func (e *emitter) leewayOf(load *ir.Instr) leeway {
+	if e.nest.changes(load.N, e.shape.Aliased) {
+		return sooner
+	}
+	return anywhere
+}
+
 func (e *emitter) read(t ir.Type, lanes int, p place, mask *ir.Instr) *ir.Instr {
 	return e.reach(ir.Instr{Op: ir.Read, Type: t, Lanes: lanes}, ir.Gather, 0, p, nil, mask)
 }

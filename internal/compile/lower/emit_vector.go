@@ -10,6 +10,7 @@ import (
 // vectorLoop is a loop that is being written in vectors.
 type vectorLoop struct {
 	loop   *ir.Instr
+	long   bool           // it takes several steps of its widest vectors
 	depth  int            // at which it stands
 	gate   *ir.Instr      // is true while it runs
 	inside []bool         // by ID in the draft, what it holds
@@ -21,7 +22,7 @@ type vectorLoop struct {
 // vectorise writes a loop up to three times: for several vectors at once, for one, and for the lanes that are left.
 func (e *emitter) vectorise(in *ir.Instr, p *plan) {
 	lo, hi := e.value(in.Args[0]), e.value(in.Args[1])
-	v := &vectorLoop{loop: in, inside: make([]bool, e.from.Values)}
+	v := &vectorLoop{loop: in, long: p.long, inside: make([]bool, e.from.Values)}
 	for held := range ir.All(in.Body) {
 		v.inside[held.ID] = true
 	}
@@ -59,8 +60,18 @@ func (e *emitter) gate(v *vectorLoop) *ir.Instr {
 // vectors adds a loop over the whole vectors from lo, up to hi, and returns where they end.
 func (e *emitter) vectors(lo, hi *ir.Instr, each lanes) (end *ir.Instr) {
 	end = e.wholeSteps(lo, hi, each.count)
-	e.For(e.vector.loop.Name, lo, end, each.count, func(first *ir.Instr) { e.vectorAt(first, each) })
+	e.steps(lo, end, each, func(turn *ir.Instr) *ir.Instr { return turn })
 	return end
+}
+
+// steps adds a loop in steps of a vector. first gives the turn of lane 0 for a step.
+func (e *emitter) steps(lo, hi *ir.Instr, each lanes, first func(step *ir.Instr) *ir.Instr) {
+	e.For(e.vector.loop.Name, lo, hi, each.count, func(step *ir.Instr) {
+		e.vectorAt(first(step), each)
+		if e.vector.long && !each.leftover {
+			e.long = append(e.long, step)
+		}
+	})
 }
 
 // vectorAt adds the body of the open loop, for the turns from a first one.
@@ -88,12 +99,12 @@ func (e *emitter) overlapping(p *plan, lo, hi *ir.Instr) {
 	}
 	step := e.Int(int64(p.lanes))
 	last, end := e.Do(ir.Sub, hi, step), e.Do(ir.Select, e.Do(ir.Eq, start, lo), hi, e.Do(ir.Add, hi, step))
-	e.For(e.vector.loop.Name, rest, end, p.lanes, func(turn *ir.Instr) {
+	e.steps(rest, end, lanes{count: p.lanes, leftover: p.unroll > 1}, func(turn *ir.Instr) *ir.Instr {
 		first := e.Do(ir.Min, turn, last)
 		if start != lo { // the turn past the end stands for the head
 			first = e.Do(ir.Select, e.Do(ir.Lt, turn, hi), first, lo)
 		}
-		e.vectorAt(first, lanes{count: p.lanes, leftover: p.unroll > 1})
+		return first
 	})
 }
 

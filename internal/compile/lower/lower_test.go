@@ -23,8 +23,8 @@ import (
 func TestMain(m *testing.M) { model.Main(m) }
 
 var (
-	narrowTarget = Target{VectorBytes: 32, Registers: 16}
-	wideTarget   = Target{VectorBytes: 64, Registers: 32, CheapMasks: true, CheapMax: true}
+	narrowTarget = Target{VectorBytes: 32, Registers: 16, Overlap: 60}
+	wideTarget   = Target{VectorBytes: 64, Registers: 32, Overlap: 60, CheapMasks: true, CheapMax: true}
 )
 
 // trial is a nest with the arguments of one call.
@@ -117,7 +117,7 @@ func (c *trial) plan(target Target) {
 	}
 }
 
-// vary changes what a shape is free to say: wrong guesses, unknown pitches, and streaming.
+// vary changes what a shape is free to say: wrong guesses, unknown pitches, streaming and staggering.
 func (c *trial) vary(random *rand.Rand) {
 	wrongGuesses, anyPitches, streams := random.IntN(4) == 0, random.IntN(4) == 0, random.IntN(3) == 0
 	for i, in := range c.nest.guessed {
@@ -132,6 +132,7 @@ func (c *trial) vary(random *rand.Rand) {
 		}
 	}
 	c.shape.Prefetch = random.IntN(2) == 0
+	c.shape.Target.Overlap *= random.IntN(2)
 	if random.IntN(4) == 0 {
 		clear(c.nest.facts(c.shape.Guesses)[:offsetFacts]) // which says nothing
 	}

@@ -13,6 +13,7 @@ type plan struct {
 	phases  int
 	streams bool
 	aligns  bool // its stores, if its vectors overlap
+	long    bool // it takes several steps, even when unrolled
 	tail    tail
 }
 
@@ -30,6 +31,7 @@ const (
 	minLanes       = 4
 	maxLanes       = 64
 	alignedVectors = 8 // in a row, from which it pays to take one more
+	longSteps      = 4 // from which it pays to stagger them
 	scatteredLanes = 8 // more would only make the code and the tail longer
 )
 
@@ -57,6 +59,7 @@ func (p *plan) fit(target Target, turns int) {
 	for p.unroll > 1 && p.unroll*p.lanes > min(turns, maxLanes) {
 		p.unroll /= 2
 	}
+	p.long = turns >= min(longSteps*p.unroll*p.lanes, math.MaxInt8)
 }
 
 // bestUnroll returns how many vectors to take at once, to hide the cost of the loop and the latency of its chains.

@@ -2,7 +2,8 @@
 //
 // [Prepare] learns what holds for every call. [Nest.Kernel] then takes the nest through its passes: choose.go picks
 // the loops that run in vectors, check.go checks indices once, stores.go spares accesses, split.go cuts off the rim where
-// conditions on indices vary, and the files named emit give values their lanes and accesses their addresses.
+// conditions on indices vary, the files named emit give values their lanes and accesses their addresses, and stagger.go
+// overlaps turns that have long chains.
 package lower
 
 import (
@@ -36,6 +37,7 @@ type Shape struct {
 type Target struct {
 	VectorBytes int
 	Registers   int  // for vectors
+	Overlap     int  // the cycles of a chain that it overlaps well with the next turn's
 	CheapMax    bool // the Max of floats costs no more than their Min
 	CheapMasks  bool // an access with a mask costs no more than one without
 }
