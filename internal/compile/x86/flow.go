@@ -90,7 +90,9 @@ func (s *selector) forLoop(in *ir.Instr) {
 	s.values[in.ID], s.limit = index, limit
 	turns := func() {
 		s.loop(func() asm.Cond {
+			s.twisted = s.twists(in)
 			s.block(in.Body)
+			s.twisted = false
 			s.update(add, index, s.number(int64(in.Step)))
 			return s.flags(ir.Lt, index, limit)
 		})

@@ -5,7 +5,7 @@ import "github.com/strided/strided/internal/compile/ir"
 // read returns the result of a Read or a Gather.
 func (s *selector) read(in *ir.Instr) value {
 	a := s.locate(in, in.Args, shapeOf(storedType(in.Type), in.Lanes))
-	if r := s.records[in]; s.shares(r) {
+	if r := s.records[in]; s.shares(r, &a) {
 		return s.restored(in.Type, s.readField(&a, r, in.Offset-r.least))
 	}
 	if in.Mask() == nil {
@@ -18,10 +18,10 @@ func (s *selector) read(in *ir.Instr) value {
 func (s *selector) readAll(a *access) value {
 	switch stride := a.stride(); {
 	case a.shape.scalar || stride == 1:
-		return s.whole(a, 0)
+		return s.swapMiddle(s.twisted && !a.shape.scalar, s.whole(a, 0))
 	case a.repeats():
 		return s.splat(s.laneOf(a, s.number(0)), a.shape.lanes())
-	case stride == 2 && !s.avx512 && a.shape.size == 4 && a.shape.bytes >= 32:
+	case s.inPairs(a):
 		return s.readPairs(a)
 	case stride != 0:
 		return s.readSpan(a, stride)
@@ -31,22 +31,6 @@ func (s *selector) readAll(a *access) value {
 		each.indices = s.spill(a.indices)
 	}
 	return s.pack(a.shape.t, a.shape.lanes(), func(l int) value { return s.laneOf(&each, s.number(int64(l))) })
-}
-
-// readPairs reads every second lane of 4 bytes with AVX2, whose permutation of such lanes is slow.
-// The second window ends with the last lane.
-func (s *selector) readPairs(a *access) value {
-	const each, evenThenOdd = 8, 0b11_01_10_00
-	part := a.shape.spanning(32)
-	return s.fromPieces(a.shape.lanes(), each, func(first int) value {
-		origin := s.address(a, int64(first)*a.step)
-		return s.everySecond(s.at(part, origin), s.at(part, origin.Plus(28)), evenThenOdd)
-	})
-}
-
-// everySecond returns the lanes of 4 bytes that an immediate chooses from each half of x, and then those of y.
-func (s *selector) everySecond(x, y value, chosen int) value {
-	return s.produce(x.shape(), vpermqImm, s.applyImm(vshufps, x, y, chosen), middleSwapped)
 }
 
 // readSpan covers the memory from the lowest lane to the highest with windows, and shuffles those.

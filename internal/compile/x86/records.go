@@ -45,9 +45,9 @@ func (r *record) admits(in *ir.Instr) bool {
 }
 
 // shares reports whether the Reads of a record, which may be nil, gain by sharing their loads.
-// With AVX2, lanes of 8 bytes are better blended straight from memory.
-func (s *selector) shares(r *record) bool {
-	return r != nil && r.least < r.most && (s.avx512 || r.first.Type.Size() < 8)
+// With AVX2, lanes of 8 bytes are better blended straight from memory, unless they are pairs.
+func (s *selector) shares(r *record, a *access) bool {
+	return r != nil && r.least < r.most && (s.avx512 || a.shape.size < 8 || s.inPairs(a))
 }
 
 // readField returns the lanes of one Read of a record, which starts some bytes into it.
@@ -59,10 +59,8 @@ func (s *selector) readField(a *access, r *record, start int) value {
 	for w := len(r.windows); w*window < span; w++ {
 		r.windows = append(r.windows, s.load(s.at(a.shape.unsigned().spanning(window*size), s.address(a, int64(begins(w)*size-start)))))
 	}
-	if field := start / size; !s.avx512 && size == 4 && stride == 2 && window == 8 && lanes >= 8 {
-		return s.fromPieces(lanes, window, func(first int) value {
-			return s.everySecond(r.windows[first/4], r.windows[first/4+1], [...]int{evenLanes, oddLanes}[field])
-		}).as(a.shape.t)
+	if s.inPairs(a) {
+		return s.fieldOfPairs(r.windows, start/size).as(a.shape.t)
 	}
 	return s.rearrange(lanes, r.windows, func(l int) int {
 		at := l*stride + start/size

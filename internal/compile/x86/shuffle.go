@@ -232,7 +232,7 @@ func (s *selector) interleave(fields []value) []value {
 	case count == 2 && (fields[0].bytes == 16 || fields[0].bytes == 32 && !s.avx512):
 		x, y := fields[0], fields[1]
 		low, high := s.apply(vpunpckl.of(int(x.size)), x, y), s.apply(vpunpckh.of(int(x.size)), x, y)
-		if x.bytes == 16 {
+		if x.bytes == 16 || s.twisted {
 			return []value{low, high}
 		}
 		const lowerHalves, upperHalves = 0x20, 0x31

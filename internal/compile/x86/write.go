@@ -31,6 +31,7 @@ func (s *selector) indicesAside(a *access) *access {
 
 func (s *selector) writeAll(a *access, x value) {
 	last := x.lanes() - 1
+	x = s.swapMiddle(s.twisted && !x.scalar && a.stride() == 1, x)
 	switch stride := a.stride(); {
 	case stride == 1 && a.hint&ir.Stream != 0 && x.bytes >= 16:
 		s.b.Streams()
@@ -45,7 +46,7 @@ func (s *selector) writeAll(a *access, x value) {
 		s.writeSpread(a, x, stride)
 	default:
 		a = s.indicesAside(a)
-		s.unpack(x, func(l int) value { return s.laneOf(a, s.number(int64(l))) })
+		s.unpack(x, func(l int) value { return s.laneOf(a, s.number(int64(s.laneAt(x, l)))) })
 	}
 }
 
