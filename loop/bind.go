@@ -31,13 +31,10 @@ func SmallArray[A any](c *Call, array *A) {
 }
 
 // Scalar supplies the next parameter.
-func Scalar[T Value](c *Call, x T) {
-	if unsafe.Sizeof(x) == 8 { // which is the usual case, and inlines
-		(*engine.Call)(c).Word(*(*uint64)(unsafe.Pointer(&x)))
-	} else {
-		(*engine.Call)(c).Scalar(bitsOf(x), int(unsafe.Sizeof(x)))
-	}
-}
+func Scalar[T Value](c *Call, x T) { *(*T)(c.slot(uint8(unsafe.Sizeof(x)))) = x }
+
+// slot lets Scalar inline whole in packages that do not import the engine.
+func (c *Call) slot(size uint8) unsafe.Pointer { return (*engine.Call)(c).Slot(size) }
 
 // Watch names memory from which parameters were computed. If the nest may write
 // to it, the call is Plain.

@@ -228,6 +228,15 @@ return total
 	assert.Equal(t, int16(-130), loop.Result[int16](call, 0))
 }
 
+func TestTooManyParametersPanic(t *testing.T) {
+	nest := loop.Nest{Where: "f", Program: "version 1\nview u rank 1\nfor i from 0 below 1 {\nstore u[i], float64 1.0\n}\n"}
+	call := nest.Bind(func(call *loop.Call) {
+		loop.View(call, strided.New[float64](strided.Right, 1))
+		loop.Scalar(call, 1)
+	})
+	model.PanicsWith(t, func() { call.Run() }, "f takes 1 operands and 0 parameters, but was given 1 and 1")
+}
+
 // warmCalls returns ways to call a nest again and again, with next to no work.
 func warmCalls() map[string]func() {
 	var levels [8][2]*grid

@@ -37,5 +37,5 @@ func Start[T Value](p *Part, n int) T { return fromBits[T]((*engine.Part)(p).Sta
 
 // Yield hands back that variable's last value.
 func Yield[T Value](p *Part, n int, x T) {
-	(*engine.Part)(p).Yield(n, bitsOf(x), int(unsafe.Sizeof(x)))
+	(*engine.Part)(p).Yield(n, unsafe.Pointer(&x), uint8(unsafe.Sizeof(x)))
 }

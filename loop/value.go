@@ -11,21 +11,7 @@ type Value interface {
 	~bool | constraints.Integer | constraints.Float
 }
 
-// bitsOf returns the bits of x, extended with zeros. It reads x as an integer of its own size.
-func bitsOf[T Value](x T) uint64 {
-	p := unsafe.Pointer(&x)
-	switch unsafe.Sizeof(x) {
-	case 1:
-		return uint64(*(*uint8)(p))
-	case 2:
-		return uint64(*(*uint16)(p))
-	case 4:
-		return uint64(*(*uint32)(p))
-	}
-	return *(*uint64)(p)
-}
-
-// fromBits is the inverse of bitsOf.
+// fromBits returns the value in the low bits of a word. It writes x as an integer of its own size.
 func fromBits[T Value](bits uint64) (x T) {
 	p := unsafe.Pointer(&x)
 	switch unsafe.Sizeof(x) {

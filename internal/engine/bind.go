@@ -91,24 +91,33 @@ func (c *Call) Copy(start unsafe.Pointer, bytes int) {
 	c.Array(mem.Start(o.copy), bytes)
 }
 
-// Word supplies the next parameter, as the bits of a value of 8 bytes.
-func (c *Call) Word(bits uint64) {
-	if uint(c.paramCount) < uint(len(c.frame)) { // too many are noticed before the frame is used
-		c.frame[c.paramCount] = bits
-	}
+// Slot returns where the next parameter is to be put, which has up to 8 bytes. It panics if there are too many.
+func (c *Call) Slot(size uint8) unsafe.Pointer {
+	n := c.paramCount
 	c.paramCount++
+	c.sizes[n] = size
+	return unsafe.Pointer(&c.frame[n])
 }
 
-// Scalar supplies the next parameter: the bits of a value that has a size, extended with zeros.
-func (c *Call) Scalar(bits uint64, size int) {
-	if params := c.program.Params; c.paramCount < len(params) {
-		bits = extend(params[c.paramCount].Type, bits, size)
+// widenParams puts the parameters that were smaller than their slots in the form of [ir.Attr.Bits].
+func (c *Call) widenParams() {
+	for _, n := range c.program.narrow {
+		c.frame[n] = widen(c.program.Params[n].Type, unsafe.Pointer(&c.frame[n]), c.sizes[n])
 	}
-	c.Word(bits)
 }
 
-// extend puts a value of some size in the form of [ir.Attr.Bits]. An int may be smaller than its type in the program.
-func extend(t ir.Type, bits uint64, size int) uint64 {
+// widen returns the value of some size at p in the form of [ir.Attr.Bits]. An int may be smaller than its type in the program.
+func widen(t ir.Type, p unsafe.Pointer, size uint8) (bits uint64) {
+	switch size {
+	case 1:
+		bits = uint64(*(*uint8)(p))
+	case 2:
+		bits = uint64(*(*uint16)(p))
+	case 4:
+		bits = uint64(*(*uint32)(p))
+	default:
+		return *(*uint64)(p)
+	}
 	if !t.IsSigned() {
 		return bits
 	}
@@ -129,8 +138,8 @@ func (c *Call) WatchView(d *mem.Desc) {
 	}
 }
 
-// Fail records that the arguments could not be computed, which makes the call Plain.
-func (c *Call) Fail() { c.failed = true }
+// Fail records that the arguments could not be computed, which makes the call Plain. Too many are another matter.
+func (c *Call) Fail() { c.failed = c.paramCount <= len(c.sizes) }
 
 // checkArguments panics unless the generated code has supplied what its own program takes.
 func (c *Call) checkArguments() {

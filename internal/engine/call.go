@@ -33,6 +33,7 @@ type Call struct {
 
 	// The arguments.
 	frame                    []uint64 // as a kernel expects them
+	sizes                    []uint8  // of the parameters, as they were supplied
 	operands                 []operand
 	watches                  []uint64 // address, size, address, size, ...
 	watchedViews             []*mem.Desc
@@ -70,6 +71,7 @@ func newCall(n *Nest, p *program) *Call {
 		nest:     n,
 		program:  p,
 		frame:    alignedWords(p.lowered.Frame.Words),
+		sizes:    make([]uint8, len(p.Params)),
 		operands: make([]operand, len(p.Operands)),
 		same:     make([]int, len(p.Operands)),
 		results:  make([]uint64, len(p.Results)),
@@ -97,6 +99,7 @@ func (c *Call) run(d device) Way {
 		return c.decline(failedBinding)
 	}
 	c.checkArguments()
+	c.widenParams()
 	ready := d.ready()
 	if ready {
 		c.routine = c.findRoutine()

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
@@ -60,7 +61,7 @@ func (s *subject) bind(a arguments) *Call {
 		c.View(d)
 	}
 	for _, bits := range a.params {
-		c.Scalar(bits, 8)
+		*(*uint64)(c.Slot(8)) = bits
 	}
 	return c
 }
@@ -86,7 +87,7 @@ func (s *subject) run(a arguments) (*Report, []uint64) {
 				params[result.Args[0].N] = part.Start(n)
 			}
 			for n, bits := range s.interpret(arguments{a.operands, params}) {
-				part.Yield(n, bits, 8)
+				part.Yield(n, unsafe.Pointer(&bits), 8)
 			}
 		})
 	case Compiled:

@@ -11,6 +11,7 @@
 package engine
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -37,6 +38,8 @@ type program struct {
 	static  depend.Report
 	bounds  bounds
 	survey  survey
+	// narrow lists the parameters that may have less than 8 bytes.
+	narrow []int
 	// steering lists the parameters on which a setting depends.
 	steering []int
 	// The words of a frame from operandsStart up to operandsEnd describe the operands.
@@ -85,6 +88,11 @@ func study(where string, parsed *ir.Program) *program {
 	p.steering = slices.Concat(p.bounds.params, p.lowered.Steering, p.static.Params)
 	slices.Sort(p.steering)
 	p.steering = slices.Compact(p.steering)
+	for n, param := range parsed.Params {
+		if param.Type.Size() < 8 || bits.UintSize < 64 {
+			p.narrow = append(p.narrow, n)
+		}
+	}
 	frame := &p.lowered.Frame
 	if last := len(parsed.Operands) - 1; last >= 0 {
 		p.operandsStart = frame.Operands[0]

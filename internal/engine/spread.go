@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"unsafe"
+
 	"github.com/strided/strided/internal/compile/depend"
 	"github.com/strided/strided/internal/compile/ir"
 	"github.com/strided/strided/internal/walk"
@@ -91,7 +93,7 @@ func (p *Part) Start(n int) uint64 {
 	return p.results[n]
 }
 
-// Yield takes that variable's last value, as [Call.Scalar] takes a parameter.
-func (p *Part) Yield(n int, bits uint64, size int) {
-	p.results[n] = extend(p.call.program.survey.results[n].typ, bits, size)
+// Yield takes that variable's last value, which has up to 8 bytes.
+func (p *Part) Yield(n int, value unsafe.Pointer, size uint8) {
+	p.results[n] = widen(p.call.program.survey.results[n].typ, value, size)
 }
