@@ -25,6 +25,8 @@ const (
 	Threaded = Way(engine.Threaded)
 	// Compiled means that machine code has done the work.
 	Compiled = Way(engine.Compiled)
+	// Stepwise means that the caller must run the outermost loop, with a call for each nest in it.
+	Stepwise = Way(engine.Stepwise)
 )
 
 // Bind starts a call. bind supplies the program's operands in their order, and its
@@ -51,6 +53,10 @@ func (c *Call) bind(bind func(call *Call)) {
 // Run does the work if it can, and returns what is left to the caller.
 // It panics where the original loop would.
 func (c *Call) Run() Way { return Way((*engine.Call)(c).Run()) }
+
+// Sweep is [Call.Run] for a nest whose outermost turns may need earlier ones, and that does not break out of them.
+// Short turns are compiled, and run in order on one thread. Long ones are Stepwise.
+func (c *Call) Sweep() Way { return Way((*engine.Call)(c).Sweep()) }
 
 // End lets go of the operands. The call must not be used again.
 // A call that panics need not be ended.

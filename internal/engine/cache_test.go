@@ -71,9 +71,7 @@ func TestShortCallsAreNotProvedAnewEachTime(t *testing.T) {
 		x = load float64 dst[0, source]
 		store dst[0, i], x
 	}`)
-	call := s.bind(arguments{})
-	call.End()
-	s.nest.calls.New = func() any { return call } // a pool may drop it, with what it remembers
+	s.onlyCall()
 	wayFor := func(shift int) Way {
 		return s.check(t, fractions(200), func(memory []float64) arguments {
 			row := grid(memory, 1, 200, 200, 1)
@@ -85,6 +83,24 @@ func TestShortCallsAreNotProvedAnewEachTime(t *testing.T) {
 	}
 	assert.Equal(t, Plain, wayFor(100))
 	assert.Equal(t, Compiled, wayFor(100), "since it has come again")
+}
+
+func TestNewIndicesMatterOnlyInPlace(t *testing.T) {
+	needMachineCode(t)
+	s, memory := newSubject(shifting), wholeNumbers(400)
+	call := s.onlyCall()
+	wayFor := func(source, by int) Way {
+		return s.check(t, memory, func(memory []float64) arguments {
+			return over(5, 10, grid(memory, 10, 20, 20, 1), grid(memory[source:], 10, 20, 20, 1)).with(20, by, 0)
+		}).Way
+	}
+	for by := range 5 {
+		assert.Equal(t, Compiled, wayFor(200, by))
+	}
+	assert.Len(t, call.routines.entries, 1)
+	for by, want := range []Way{Compiled, Plain, Plain} {
+		assert.Equal(t, want, wayFor(0, by))
+	}
 }
 
 func TestCacheIsBounded(t *testing.T) {

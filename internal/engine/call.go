@@ -15,13 +15,14 @@ const (
 	Plain    Way = iota // by the caller, as they were written
 	Threaded            // by [Call.Spread]
 	Compiled            // by a device
+	Stepwise            // by the caller, with a call for each nest in the outermost
 )
 
 // device runs a program over a box of indices, with operands that are read, written or added to.
 type device interface {
 	// ready reports whether it is worth calling compute.
 	ready() bool
-	// compute runs a call whose turns are not Carried, and sets its results unless a check fails.
+	// compute runs a call whose turns are not Carried, or one that sweeps, and sets its results unless a check fails.
 	// After an error it has changed nothing.
 	compute(c *Call) (failed trap, err error)
 }
@@ -30,6 +31,7 @@ type device interface {
 type Call struct {
 	nest    *Nest
 	program *program
+	sweeps  bool // the nest is run by Sweep
 
 	// The arguments.
 	frame                    []uint64 // as a kernel expects them
@@ -94,6 +96,13 @@ func (c *Call) Run() Way {
 	return way
 }
 
+// Sweep is Run for a nest whose outermost turns may depend on each other through memory. It takes short
+// ones in order. Long ones are Stepwise, so that the nests in them gain threads and the best order of loops.
+func (c *Call) Sweep() Way {
+	c.sweeps = true
+	return c.Run()
+}
+
 func (c *Call) run(d device) Way {
 	if c.failed {
 		return c.decline(failedBinding)
@@ -103,7 +112,7 @@ func (c *Call) run(d device) Way {
 	ready := d.ready()
 	if ready {
 		c.routine = c.findRoutine()
-		if c.routine.valid {
+		if c.routine.valid && c.fits(&c.routine.value) {
 			return c.conclude(c.follow(&c.routine.value))
 		}
 	}
@@ -116,6 +125,9 @@ func (c *Call) decide(d device, ready bool) Way {
 	switch {
 	case c.setting.sound == 0:
 		return c.decline(c.setting.refusal)
+	case c.sweeps && c.turnsAreLong():
+		c.outcome.why = longTurns
+		return Stepwise
 	case c.lacksCell:
 		return c.decline(missingOperand)
 	case !ready && !c.paysForThreads():
@@ -130,9 +142,9 @@ func (c *Call) decide(d device, ready bool) Way {
 	switch {
 	case c.verdict == nil:
 		return c.decline(unproved)
-	case c.verdict.kind() == depend.Carried && c.aliased:
+	case c.verdict.kind() == depend.Carried && !c.sweeps && c.aliased:
 		return c.decline(carriedByAlias)
-	case c.verdict.kind() == depend.Carried:
+	case c.verdict.kind() == depend.Carried && !c.sweeps:
 		return c.decline(carried)
 	case !ready:
 		return c.withoutDevice(noMachineCode)

@@ -66,6 +66,14 @@ func (s *subject) bind(a arguments) *Call {
 	return c
 }
 
+// onlyCall makes one Call serve from now on, since a pool may drop it with what it remembers.
+func (s *subject) onlyCall() *Call {
+	call := s.bind(arguments{})
+	call.End()
+	s.nest.calls.New = func() any { return call }
+	return call
+}
+
 // interpret runs the plain loop.
 func (s *subject) interpret(a arguments) []uint64 {
 	return model.Must(interp.Nest(s.parsed, a.operands, a.params))

@@ -85,7 +85,10 @@ func study(where string, parsed *ir.Program) *program {
 	p := &program{Program: parsed, where: where, lowered: lower.Prepare(parsed), static: depend.Static(parsed)}
 	p.bounds = findBounds(parsed)
 	p.survey = takeSurvey(parsed, &p.bounds)
-	p.steering = slices.Concat(p.bounds.params, p.lowered.Steering, p.static.Params)
+	p.steering = slices.Concat(p.bounds.params, p.lowered.Steering)
+	if !p.static.Settled {
+		p.steering = append(p.steering, p.static.Params...)
+	}
 	slices.Sort(p.steering)
 	p.steering = slices.Compact(p.steering)
 	for n, param := range parsed.Params {

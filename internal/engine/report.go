@@ -29,6 +29,7 @@ const (
 	carried
 	carriedByAlias
 	unproved
+	longTurns
 	noMachineCode
 	refused
 )
@@ -48,6 +49,7 @@ var reasons = [...]string{
 	carried:          "with these arguments a turn may depend on an earlier one",
 	carriedByAlias:   "it writes $a, which is also $b, so that a turn may depend on an earlier one",
 	unproved:         "it is short, and its turns would have to be proved independent anew for each call",
+	longTurns:        "its turns are long, and may depend on each other",
 	noMachineCode:    "there is no machine code for this processor and build",
 	refused:          "it could not have machine code",
 }
@@ -108,6 +110,8 @@ func (r *Report) String() string {
 	switch r.Way {
 	case Plain:
 		return fmt.Sprintf("strided: %s ran as the plain loop, because %s", r.Where, r.Reason)
+	case Stepwise:
+		return fmt.Sprintf("strided: %s ran as Go around its inner loops, because %s", r.Where, r.Reason)
 	case Threaded:
 		return fmt.Sprintf("strided: %s ran as the plain loop on %s, because %s", r.Where, threads, r.Reason)
 	}

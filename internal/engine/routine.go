@@ -7,6 +7,18 @@ import "github.com/strided/strided/internal/kernel"
 type routine struct {
 	variant *variant
 	box     []uint64 // as in a frame
+	// proved has the values of the parameters in indices, if operands are the same: the verdict then rests on them too.
+	proved []uint64
+}
+
+// fits reports whether a routine that has been found for a call is right for its other parameters.
+func (c *Call) fits(r *routine) bool {
+	for i, value := range r.proved {
+		if c.frame[c.program.static.Params[i]] != value {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *Call) findRoutine() *entry[routine] {
@@ -35,7 +47,12 @@ func (c *Call) makeRoutine(v *variant) *routine {
 		c.frame = frame
 	}
 	r := &c.routine.value
-	r.variant, r.box = v, r.box[:0]
+	r.variant, r.box, r.proved = v, r.box[:0], r.proved[:0]
+	if c.aliased {
+		for _, param := range c.program.static.Params {
+			r.proved = append(r.proved, c.frame[param])
+		}
+	}
 	for axis, lo := range c.setting.lo[:c.verdict.axes] {
 		r.box = append(r.box, uint64(lo), uint64(lo+c.setting.extents[axis]))
 	}

@@ -14,7 +14,7 @@ func (c *Call) paysForThreads() bool { return !walk.Light(c.cycles(), 0) }
 // Its parts depend on the bounds alone.
 func (c *Call) withoutDevice(why reason) Way {
 	c.outcome.why = why
-	if c.verdict.kind() != depend.Free || c.program.bounds.hiddenGuards || c.aliasesArray() {
+	if c.verdict.kind() != depend.Free || c.sweeps || c.program.bounds.hiddenGuards || c.aliasesArray() {
 		return Plain
 	}
 	c.plan.Make(&walk.Job{

@@ -41,6 +41,8 @@ func newNest(loop ast.Node, around []ast.Node) *nest {
 type keptLoop struct {
 	loop   ast.Stmt
 	reason string
+	// whole is the same loop as one nest, which runs in order where its turns are too short to repay calls. It may be nil.
+	whole *nest
 }
 
 type chooser struct {
@@ -79,7 +81,7 @@ func (c *chooser) loop(pl *plan, n *nest) (kept bool) {
 	err := c.translate(pl.decl, n)
 	if refusal, refused := errors.AsType[*front.Error](err); refused {
 		if use.worthKeeping() {
-			return pl.keep(n.loop, fmt.Sprintf("%s:%d does not compile", filepath.Base(refusal.Pos.Filename), refusal.Pos.Line))
+			return pl.keep(n.loop, fmt.Sprintf("%s:%d does not compile", filepath.Base(refusal.Pos.Filename), refusal.Pos.Line), nil)
 		}
 		reason := "cannot compile the loop at " + c.where(n.loop.Pos()) + ": " + strings.TrimPrefix(refusal.Error(), refusal.Pos.String()+": ")
 		if c.innerLoopsCompile(pl, n.loop) {
@@ -96,12 +98,12 @@ func (c *chooser) loop(pl *plan, n *nest) (kept bool) {
 	}
 	switch {
 	case shown && use.mayStayGo():
-		return pl.keep(n.loop, "its turns depend on each other")
+		return pl.keep(n.loop, "its turns depend on each other", n.ifSweep(use, conflict))
 	case shown:
 		c.errorf(n.loop.Pos(), "cannot compile this loop: %s%s", c.explain(n.Program, conflict), c.whyNotGo(use))
 	// Turns that meet through data or by adding are compiled too, but a time loop, whose inner loops store whole views, loses by that.
 	case use.worthKeeping() && use.innerStores && (kind == depend.Carried || kind != depend.Free && !use.sweeps) && c.innerLoopsCompile(pl, n.loop):
-		return pl.keep(n.loop, "its turns may depend on each other")
+		return pl.keep(n.loop, "its turns may depend on each other", n.ifSweep(use, conflict))
 	default:
 		pl.nests = append(pl.nests, n)
 	}
@@ -122,9 +124,23 @@ func (c *chooser) innerLoopsCompile(pl *plan, loop ast.Stmt) bool {
 	return compile
 }
 
-func (pl *plan) keep(loop ast.Stmt, reason string) (kept bool) {
-	pl.kept = append(pl.kept, keptLoop{loop, reason})
+func (pl *plan) keep(loop ast.Stmt, reason string, whole *nest) (kept bool) {
+	pl.kept = append(pl.kept, keptLoop{loop, reason, whole})
 	return true
+}
+
+// ifSweep returns a nest that stays Go if it sweeps the rows of a view, as in the sums of columns, and could
+// run whole; otherwise nil. Its text will stand twice in one function, which a label may not.
+func (n *nest) ifSweep(use indexing, conflict depend.Conflict) *nest {
+	if !use.sweeps || conflict.Write != nil && !conflict.Write.Op.Accesses() {
+		return nil
+	}
+	for node := range ast.Preorder(n.statement()) {
+		if _, labeled := node.(*ast.LabeledStmt); labeled {
+			return nil
+		}
+	}
+	return n
 }
 
 // statement returns the loop with its label.

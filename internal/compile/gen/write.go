@@ -60,11 +60,20 @@ func (w *writer) function(pl *plan) {
 	for _, s := range pl.selections {
 		b.addSelection(s.Recv(), s.Obj(), s.Index())
 	}
-	for _, k := range pl.kept {
-		fast.insert(k.loop.Pos(), "// This loop stays Go, because "+k.reason+".\n")
-	}
 	for _, name := range append(pl.calls, fn.Name) {
 		fast.insert(name.End(), suffix)
+	}
+	number := len(pl.nests)
+	for _, k := range slices.Backward(pl.kept) { // the inner ones first
+		comment := "// This loop stays Go, because " + k.reason + ".\n"
+		if k.whole == nil {
+			fast.insert(k.loop.Pos(), comment)
+			continue
+		}
+		number++
+		b.addNest(k.loop)
+		nw := &nestWriter{writer: w, nest: k.whole, fn: fn, plain: plain.clone(), basis: b, stepwise: comment + fast.of(k.loop)}
+		fast.replace(k.loop, nw.statement(number))
 	}
 	fast.insert(fn.Body.Lbrace+1, "\n"+w.source(fn, b)+".Check();")
 	fmt.Fprintf(&w.functions, "\n// %s%s is [%s] with its loops compiled.\n%s\n", fn.Name.Name, suffix, key(fn), fast.of(fn))

@@ -20,6 +20,8 @@ type nestWriter struct {
 	fn    *ast.FuncDecl
 	plain *copier
 	basis *basis
+	// stepwise is the loop as Go around nests of its own, if it may run so.
+	stepwise string
 
 	out strings.Builder
 }
@@ -39,10 +41,17 @@ func (w *nestWriter) statement(number int) string {
 	w.line("%s{", outside)
 	w.pinInferredTypes()
 	w.begin(number)
-	w.line("switch %s.Run() {", call)
+	run := "Run"
+	if w.stepwise != "" {
+		run = "Sweep"
+	}
+	w.line("switch %s.%s() {", call, run)
 	w.line("case %s.Compiled:", w.loop)
 	w.results()
-	if !slices.ContainsFunc(w.nest.Reductions, func(r front.Reduction) bool { return w.isShared(r.Variable) }) {
+	switch {
+	case w.stepwise != "":
+		w.line("case %s.Stepwise:\n%s", w.loop, w.stepwise)
+	case !slices.ContainsFunc(w.nest.Reductions, func(r front.Reduction) bool { return w.isShared(r.Variable) }):
 		w.line("case %s.Threaded:", w.loop)
 		w.threaded(inside)
 		w.results()

@@ -1,5 +1,5 @@
 // Package random writes random Go functions in the subset that the loop compiler takes.
-// Each is a function of its seed alone, and its outermost loops carry no dependence.
+// Each is a function of its seed alone, and its outermost loops carry no dependence unless they may stay Go.
 package random
 
 import (

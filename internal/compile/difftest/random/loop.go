@@ -21,6 +21,8 @@ func (w *writer) nests() (text string) {
 			text += w.timeLoop()
 		case 2:
 			text += w.triangle()
+		case 3:
+			text += w.sweep()
 		default:
 			text += w.nest(pick(w, []int{1, 1, 2, 2, 2, 2, 3}))
 		}
@@ -256,6 +258,22 @@ func (w *writer) timeLoop() string {
 		return fmt.Sprintf("for range 3 {\n%s%s, %s = %[3]s, %[2]s\n}\n", step, now.name, next.name)
 	}
 	return fmt.Sprintf("for t := 0; t <= %s; t++ {\n%s}\n", w.newChoice(3), step)
+}
+
+// sweep returns a loop that takes the rows of a view in order into one row, and may keep the last in another.
+func (w *writer) sweep() string {
+	return w.interior(2+w.IntN(2), func() string {
+		typ := w.numberType()
+		axes, names := plainAxes(w.indices[1:])
+		total := func() cell { return cell{w.newView("u", typ, axes, difftest.Arg{Role: difftest.Output}), names} }
+		now, entry := total(), w.read(w.here(typ))
+		step := fmt.Sprintf(w.oneOf("%s + %s", "max(%s, %s)", "%s/2 - %s"), w.read(now), entry) + " + " + w.value(typ)
+		if w.chance(2) {
+			return w.write(now, step)
+		}
+		before := total()
+		return w.write(now, step+" - "+w.read(before)) + w.write(before, entry)
+	})
 }
 
 // triangle returns a nest that writes one half of a square view, and reads or writes the other.

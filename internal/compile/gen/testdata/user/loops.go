@@ -145,6 +145,51 @@ func repeatedScatter(u, v *V) float64 {
 }
 
 //strided:compile
+func columnSums(u, v *V) (total float64) {
+	for i := range v.Extent(0) {
+		for j := range v.Extent(1) {
+			u.Set(u.At(0, j)/2+v.At(i, j), 0, j)
+			total = max(total, v.At(i, j))
+		}
+	}
+	return total
+}
+
+//strided:compile
+func sweepsInSweeps(u, v *V) float64 {
+	for k := range 3 {
+		for i := range v.Extent(0) {
+			for j := range v.Extent(1) {
+				u.Set(u.At(0, j)/2+v.At((i+k)%3, j), 0, j)
+			}
+		}
+	}
+	return 0
+}
+
+//strided:compile
+func sweepsThatStop(u, v *V) float64 {
+	for i := range v.Extent(0) {
+		for j := range v.Extent(1) {
+			u.Set(u.At(0, j)+v.At(i, j), 0, j)
+		}
+		if u.At(0, 0) > 3 {
+			break
+		}
+	}
+rows:
+	for i := range v.Extent(0) {
+		if i == 2 {
+			continue rows
+		}
+		for j := range v.Extent(1) {
+			u.Set(u.At(1, j)+v.At(i, j), 1, j)
+		}
+	}
+	return 0
+}
+
+//strided:compile
 func sparseRows(u, v *V) float64 {
 	for row := range u.Extent(0) - 1 {
 		for k := int(v.At(row, 0)); k < int(v.At(row+1, 0)); k++ {

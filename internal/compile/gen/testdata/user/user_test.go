@@ -24,6 +24,9 @@ var pairs = map[string][2]function{
 	"redBlack":        {redBlack, redBlackFast},
 	"repeatedAdds":    {repeatedAdds, repeatedAddsFast},
 	"repeatedScatter": {repeatedScatter, repeatedScatterFast},
+	"columnSums":      {columnSums, columnSumsFast},
+	"sweepsInSweeps":  {sweepsInSweeps, sweepsInSweepsFast},
+	"sweepsThatStop":  {sweepsThatStop, sweepsThatStopFast},
 	"sparseRows":      {sparseRows, sparseRowsFast},
 	"fields":          {fields, fieldsFast},
 	"literal":         {literal, literalFast},
@@ -65,6 +68,22 @@ func TestFastIsPlain(t *testing.T) {
 	}
 }
 
+func TestSweepsRunWholeUnlessTheirRowsAreLong(t *testing.T) {
+	const rows = 5
+	for columns, want := range map[int]int{20: 1, 50_000: 1 + rows} {
+		v := strided.New[float64](strided.Right, rows, columns)
+		for i := range rows {
+			v.Slice(strided.Index(i)).Fill(float64(i))
+		}
+		plain, fast, calls := v.Clone(strided.Right), v.Clone(strided.Right), 0
+		stop := engine.Observe(func(*engine.Report) { calls++ })
+		if columnSums(plain, v) != columnSumsFast(fast, v) || !strided.Equal(plain, fast) || calls != want {
+			t.Errorf("with %d columns the results differ, or %d calls are not %d", columns, calls, want)
+		}
+		stop()
+	}
+}
+
 func TestInitialisation(t *testing.T) {
 	if want := step(square(1), square(2), 1); duringInitialisation != want {
 		t.Errorf("got %v, want %v", duringInitialisation, want)
@@ -73,7 +92,7 @@ func TestInitialisation(t *testing.T) {
 
 func TestOnlyThreadedCallsAllocate(t *testing.T) {
 	u, v := square(1), square(2)
-	for _, name := range []string{"step", "reductions", "labels", "redBlack", "literal", "clashes", "onStack"} {
+	for _, name := range []string{"step", "reductions", "labels", "redBlack", "columnSums", "literal", "clashes", "onStack"} {
 		for _, other := range []*V{v, u.Transpose()} {
 			threaded := false
 			stop := engine.Observe(func(r *engine.Report) { threaded = threaded || r.Way == engine.Threaded })
