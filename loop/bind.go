@@ -30,7 +30,7 @@ func SmallArray[A any](c *Call, array *A) {
 	(*engine.Call)(c).Copy(unsafe.Pointer(array), int(unsafe.Sizeof(*array)))
 }
 
-// Scalar supplies the next parameter.
+// Scalar supplies the next parameter. T must be its type in the program, where an int is an int64.
 func Scalar[T Value](c *Call, x T) { *(*T)(c.slot(uint8(unsafe.Sizeof(x)))) = x }
 
 // slot lets Scalar inline whole in packages that do not import the engine.

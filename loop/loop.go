@@ -51,7 +51,7 @@ func (c *Call) bind(bind func(call *Call)) {
 }
 
 // Run does the work if it can, and returns what is left to the caller.
-// It panics where the original loop would.
+// It panics where the original loop would. A call runs once.
 func (c *Call) Run() Way { return Way((*engine.Call)(c).Run()) }
 
 // Sweep is [Call.Run] for a nest whose outermost turns may need earlier ones, and that does not break out of them.

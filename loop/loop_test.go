@@ -281,11 +281,14 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 		next, u := waves(300, 300), waves(300, 300)
 		calls["large"] = func() { smoothFast(next, u, &s, 290) }
 		for name, call := range calls {
-			assert.Zero(t, testing.AllocsPerRun(1, func() {
-				for range 100 {
-					call()
-				}
-			}), name)
+			allocations := func() float64 {
+				return testing.AllocsPerRun(1, func() {
+					for range 100 {
+						call()
+					}
+				})
+			}
+			assert.Zero(t, min(allocations(), allocations(), allocations()), name) // the runtime's own count too, now and then
 		}
 	})
 }

@@ -138,7 +138,8 @@ func (c *Call) WatchView(d *mem.Desc) {
 	}
 }
 
-// Fail records that the arguments could not be computed, which makes the call Plain. Too many are another matter.
+// Fail records that the arguments could not be computed, which makes the call Plain.
+// If it was [Call.Slot] that panicked, it leaves it to Run to say that there are too many.
 func (c *Call) Fail() { c.failed = c.paramCount <= len(c.sizes) }
 
 // checkArguments panics unless the generated code has supplied what its own program takes.

@@ -46,6 +46,14 @@ func TestLongChainsAreStaggered(t *testing.T) {
 	}
 }
 
+func TestReadsStayBehindTheStoresAndChecksOfTheirTurn(t *testing.T) {
+	chainFromK := strings.Replace(roots(6, "b"), "a[i, j]", "a[i, k]", 1)
+	overSquare("store a[i, j], float64 2.0\nk = max int64 j, 0\n" + chainFromK).checkedKernel(t)
+
+	// The bits of floats are wild indices, which the interpreter refuses to follow.
+	overSquare("k = load int64 b[i, j]\n" + chainFromK).checkedKernel(t)
+}
+
 func TestAddsThatMeetAreNotStaggered(t *testing.T) {
 	c := overSquare(`x = load int64 a[i, j]
 		left = add int64 j, -1

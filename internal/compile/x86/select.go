@@ -21,7 +21,7 @@ type selector struct {
 	slots   []slot
 	turn    int   // counts the instructions of the kernel
 	limit   value // of the innermost For
-	twisted bool  // that is; see pairs.go
+	twisted bool  // the innermost For keeps its lanes out of order; see pairs.go
 }
 
 // assemble returns the machine code of a kernel.
