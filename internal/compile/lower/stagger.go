@@ -105,29 +105,50 @@ func (s *staggerer) measure(loop *ir.Instr) (chain int) {
 	return chain
 }
 
+// toll is what a cut costs.
+type toll struct {
+	registers int // that are carried
+	rereads   int // of vectors, which miss the cache if too many rows lie a power of two apart
+}
+
 // chooseCut returns the height, in the middle third of a chain, at which the fewest registers are carried.
-// It returns 0 if the processor can overlap the turns by itself, or if they are too many.
+// It returns 0 if the processor can overlap the turns by itself, or if every cut costs too much.
 func (s *staggerer) chooseCut(loop *ir.Instr, chain int) (best int) {
+	const mostRereads = 12
 	if chain <= s.target.Overlap {
 		return 0
 	}
-	changes := make([]int, chain+1) // in the registers, from one height to the next
-	for _, in := range loop.Body {
-		if at := &s.of[in.ID]; at.movable && !at.cheap {
-			registers := max(1, in.Lanes*max(in.Type.Size(), 4)/s.target.VectorBytes)
-			changes[min(at.lowest, chain)] += registers
-			changes[min(at.height, chain)] -= registers
-		}
-	}
-	registers, fewest := 0, 3*s.target.Registers/8+1
-	for cut, change := range changes[:2*chain/3] {
-		registers += change
-		better := registers < fewest || registers == fewest && best > 0 && cut <= chain/2
-		if cut >= chain/3 && registers > 0 && better {
-			best, fewest = cut, registers
+	fewest := 3*s.target.Registers/8 + 1
+	for cut, toll := range s.tolls(loop, chain)[:2*chain/3] {
+		nearerMiddle := toll.registers == fewest && best > 0 && cut <= chain/2
+		if cut >= chain/3 && toll.registers > 0 && toll.rereads <= mostRereads && (toll.registers < fewest || nearerMiddle) {
+			best, fewest = cut, toll.registers
 		}
 	}
 	return best
+}
+
+// tolls returns that of a cut at each height below chain.
+func (s *staggerer) tolls(loop *ir.Instr, chain int) []toll {
+	tolls := make([]toll, chain+1) // at first the changes from one height to the next
+	for _, in := range loop.Body {
+		at := &s.of[in.ID]
+		from, to := &tolls[min(at.lowest, chain)], &tolls[min(at.height, chain)]
+		switch {
+		case at.movable && !at.cheap:
+			registers := max(1, in.Lanes*max(in.Type.Size(), 4)/s.target.VectorBytes)
+			from.registers += registers
+			to.registers -= registers
+		case at.movable && in.Lanes > 1:
+			from.rereads++
+			to.rereads--
+		}
+	}
+	for cut := 1; cut < chain; cut++ {
+		tolls[cut].registers += tolls[cut-1].registers
+		tolls[cut].rereads += tolls[cut-1].rereads
+	}
+	return tolls[:chain]
 }
 
 func (s *staggerer) inHead(in *ir.Instr, cut int) bool {
