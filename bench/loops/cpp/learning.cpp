@@ -39,3 +39,20 @@ static void k_means(int32_t* labels, const float* samples, const float* centres,
   }
 }
 JOB(k_means);
+
+static void column_stats(double* mean, double* variance, const double* rows, int n, int columns) {
+  std::fill_n(mean, columns, 0);
+  std::fill_n(variance, columns, 0);
+  for (int i = 0; i < n; i++)
+#pragma GCC ivdep
+    for (int j = 0; j < columns; j++) mean[j] += rows[i * columns + j];
+  for (int j = 0; j < columns; j++) mean[j] /= n;
+  for (int i = 0; i < n; i++)
+#pragma GCC ivdep
+    for (int j = 0; j < columns; j++) {
+      double deviation = rows[i * columns + j] - mean[j];
+      variance[j] += deviation * deviation;
+    }
+  for (int j = 0; j < columns; j++) variance[j] /= n - 1;
+}
+JOB(column_stats);

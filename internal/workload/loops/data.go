@@ -122,6 +122,10 @@ func (a Array) numberAt(b []byte) float64 {
 	switch a.Number.Kind() {
 	case reflect.Uint8:
 		return float64(b[0])
+	case reflect.Int8:
+		return float64(int8(b[0]))
+	case reflect.Int16:
+		return float64(int16(binary.NativeEndian.Uint16(b)))
 	case reflect.Int32:
 		return float64(int32(binary.NativeEndian.Uint32(b)))
 	case reflect.Float32:

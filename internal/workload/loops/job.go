@@ -47,8 +47,13 @@ func Others() []Job {
 		nBodyJob, shallowWaterJob,
 		upwindJob, obstacleJob, tridiagonalJob, bounceJob,
 		sparseJob, matMulJob, addTransposedJob, matVecJob, shortcutJob,
-		softmaxJob, kMeansJob,
+		softmaxJob, kMeansJob, columnStatsJob,
 		firJob, mixJob,
+		eulerJob, d3q19Job, acousticJob, advectJob,
+		lennardJonesJob, isingJob, tractionJob,
+		hodgkinHuxleyJob,
+		fftStageJob, biquadJob, gainJob,
+		yuvJob, medianJob,
 	}
 }
 

@@ -68,3 +68,41 @@ func assign(labels *strided.View[int32], samples, centres *V32) {
 		labels.Set(int32(nearest), i)
 	}
 }
+
+// The size is the count of rows, each of 20 columns. A point is an entry.
+var columnStatsJob = Job{"column_stats", smallAndLarge(1500, 500_000), func(d *Data, n int) Work {
+	const columns = 20
+	mean, variance := rounded[float64](d, columns), rounded[float64](d, columns)
+	rows := uniform[float64](d, 0, 100, n, columns)
+	return Work{
+		Plain:  func() { columnStats(mean, variance, rows) },
+		Fast:   func() { columnStatsFast(mean, variance, rows) },
+		Points: n * columns, Numbers: []float64{float64(n), columns},
+	}
+}}
+
+// columnStats finds the mean and the sample variance of each column, in two passes.
+//
+//strided:compile
+func columnStats(mean, variance, rows *V64) {
+	n, columns := rows.Extent(0), rows.Extent(1)
+	mean.Fill(0)
+	variance.Fill(0)
+	for i := range n {
+		for j := range columns {
+			mean.Set(mean.At(j)+rows.At(i, j), j)
+		}
+	}
+	for j := range columns {
+		mean.Set(mean.At(j)/float64(n), j)
+	}
+	for i := range n {
+		for j := range columns {
+			deviation := rows.At(i, j) - mean.At(j)
+			variance.Set(variance.At(j)+deviation*deviation, j)
+		}
+	}
+	for j := range columns {
+		variance.Set(variance.At(j)/float64(n-1), j)
+	}
+}

@@ -239,6 +239,179 @@ func shortcutFast(shorter, distance *strided.View[int32]) {
 	}
 }
 
+// fftStageFast is [fftStage] with its loops compiled.
+func fftStageFast(x, twiddles *strided.View[complexPair], half int) {
+	fftStageSource.Check()
+	const scale = 1 / math.Sqrt2
+	{
+		call2 := fftStageNest1.Bind(func(call2 *loop.Call) {
+			if !(0 < (int64(half) * 2)) {
+				panic("the step of a loop does not lead towards its bound")
+			}
+			v1 := x.Extent(0)
+			v2 := int64(v1)
+			if !(((-1152921504606846976) <= v2) && (v2 <= 1152921504606846976)) {
+				panic("a bound of a loop is too large to count to")
+			}
+			loop.View(call2, x)
+			loop.View(call2, twiddles)
+			loop.Scalar(call2, v1)
+			loop.Scalar(call2, half)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				v2 := int64(half) * 2
+				x, twiddles, half := x, twiddles, half
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						start := int(0 + v2*int64(v1))
+						_ = start
+						{
+							for k := range half {
+								a, b, w := x.At(start+k), x.At(start+k+half), twiddles.At(k)
+								t := complexPair{w.re*b.re - w.im*b.im, w.re*b.im + w.im*b.re}
+								x.Set(complexPair{scale * (a.re + t.re), scale * (a.im + t.im)}, start+k)
+								x.Set(complexPair{scale * (a.re - t.re), scale * (a.im - t.im)}, start+k+half)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for start := 0; start < x.Extent(0); start += 2 * half {
+				for k := range half {
+					a, b, w := x.At(start+k), x.At(start+k+half), twiddles.At(k)
+					t := complexPair{w.re*b.re - w.im*b.im, w.re*b.im + w.im*b.re}
+					x.Set(complexPair{scale * (a.re + t.re), scale * (a.im + t.im)}, start+k)
+					x.Set(complexPair{scale * (a.re - t.re), scale * (a.im - t.im)}, start+k+half)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// biquadsFast is [biquads] with its loops compiled.
+func biquadsFast(out, in *V32, filters []biquad, states []biquadState) {
+	biquadsSource.Check()
+	{
+		call2 := biquadsNest1.Bind(func(call2 *loop.Call) {
+			loop.Table(call2, filters)
+			loop.Table(call2, states)
+			loop.View(call2, in)
+			loop.View(call2, out)
+			loop.Scalar(call2, len(filters))
+			loop.Scalar(call2, in.Extent(1))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				v2 := filters
+				out, in, states := out, in, states
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						channel := int(v1)
+						_ = channel
+						f := v2[v1]
+						_ = f
+						{
+							s := states[channel]
+							for t := range in.Extent(1) {
+								x := in.At(channel, t)
+								y := f.b0*x + s.z1
+								s.z1 = f.b1*x - f.a1*y + s.z2
+								s.z2 = f.b2*x - f.a2*y
+								out.Set(y, channel, t)
+							}
+							states[channel] = s
+						}
+					}
+				})
+			}
+		default:
+			for channel, f := range filters {
+				s := states[channel]
+				for t := range in.Extent(1) {
+					x := in.At(channel, t)
+					y := f.b0*x + s.z1
+					s.z1 = f.b1*x - f.a1*y + s.z2
+					s.z2 = f.b2*x - f.a2*y
+					out.Set(y, channel, t)
+				}
+				states[channel] = s
+			}
+		}
+		call2.End()
+	}
+}
+
+// amplifyFast is [amplify] with its loops compiled.
+func amplifyFast(out, in *strided.View[int16], gain int32) (clipped int) {
+	amplifySource.Check()
+	{
+		call2 := amplifyNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, in)
+			loop.View(call2, out)
+			loop.Scalar(call2, in.Extent(0))
+			loop.Scalar(call2, in.Extent(1))
+			loop.Scalar(call2, gain)
+			loop.Scalar(call2, clipped)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+			clipped = loop.Result[int](call2, 0)
+		case loop.Threaded:
+			{
+				out, in, gain := out, in, gain
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					clipped := loop.Start[int](part, 0)
+					for v1 := lo; v1 < hi; v1++ {
+						t := int(v1)
+						_ = t
+						{
+							for channel := range in.Extent(1) {
+								x := (int32(in.At(t, channel))*gain + 1<<11) >> 12
+								if x > math.MaxInt16 {
+									x = math.MaxInt16
+									clipped++
+								} else if x < math.MinInt16 {
+									x = math.MinInt16
+									clipped++
+								}
+								out.Set(int16(x), t, channel)
+							}
+						}
+					}
+					loop.Yield(part, 0, clipped)
+				})
+			}
+			clipped = loop.Result[int](call2, 0)
+		default:
+			for t := range in.Extent(0) {
+				for channel := range in.Extent(1) {
+					x := (int32(in.At(t, channel))*gain + 1<<11) >> 12
+					if x > math.MaxInt16 {
+						x = math.MaxInt16
+						clipped++
+					} else if x < math.MinInt16 {
+						x = math.MinInt16
+						clipped++
+					}
+					out.Set(int16(x), t, channel)
+				}
+			}
+		}
+		call2.End()
+	}
+	return clipped
+}
+
 // blackScholesFast is [blackScholes] with its loops compiled.
 func blackScholesFast(call, put, spot, strike, years *V64, rate, volatility float64) {
 	blackScholesSource.Check()
@@ -325,6 +498,323 @@ func binomialFast(earlier, later, spot *V64, up, down, strike float64) {
 			for i := range earlier.Extent(0) {
 				held := up*later.At(i+1) + down*later.At(i)
 				earlier.Set(max(held, strike-spot.At(i)), i)
+			}
+		}
+		call2.End()
+	}
+}
+
+// eulerFast is [euler] with its loops compiled.
+func eulerFast(next, now *strided.View[conserved], gamma, ratio float64) {
+	eulerSource.Check()
+	{
+		call2 := eulerNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, now)
+			loop.View(call2, next)
+			loop.Scalar(call2, now.Extent(0))
+			loop.Scalar(call2, now.Extent(1))
+			loop.Scalar(call2, gamma)
+			loop.Scalar(call2, gamma-1)
+			loop.Scalar(call2, ratio)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				next, now, gamma, ratio := next, now, gamma, ratio
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for y := lo; y < hi; y++ {
+						for x := 1; x < now.Extent(1)-1; x++ {
+							u := now.At(y, x)
+							east, west := rusanov(u, now.At(y, x+1), gamma), rusanov(now.At(y, x-1), u, gamma)
+							north := rusanov(u.turned(), now.At(y+1, x).turned(), gamma).turned()
+							south := rusanov(now.At(y-1, x).turned(), u.turned(), gamma).turned()
+							next.Set(u.minus(east.minus(west).plus(north.minus(south)).times(ratio)), y, x)
+						}
+					}
+				})
+			}
+		default:
+			for y := 1; y < now.Extent(0)-1; y++ {
+				for x := 1; x < now.Extent(1)-1; x++ {
+					u := now.At(y, x)
+					east, west := rusanov(u, now.At(y, x+1), gamma), rusanov(now.At(y, x-1), u, gamma)
+					north := rusanov(u.turned(), now.At(y+1, x).turned(), gamma).turned()
+					south := rusanov(now.At(y-1, x).turned(), u.turned(), gamma).turned()
+					next.Set(u.minus(east.minus(west).plus(north.minus(south)).times(ratio)), y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// collideFast is [collide] with its loops compiled.
+func collideFast(f *V64, omega float64) {
+	collideSource.Check()
+	{
+		call2 := collideNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, f)
+			loop.Scalar(call2, f.Extent(1))
+			loop.Scalar(call2, f.Extent(2))
+			loop.Scalar(call2, f.Extent(3))
+			loop.Scalar(call2, d3q19Velocities[0][0])
+			loop.Scalar(call2, d3q19Velocities[0][1])
+			loop.Scalar(call2, d3q19Velocities[0][2])
+			loop.Scalar(call2, d3q19Velocities[1][0])
+			loop.Scalar(call2, d3q19Velocities[1][1])
+			loop.Scalar(call2, d3q19Velocities[1][2])
+			loop.Scalar(call2, d3q19Velocities[2][0])
+			loop.Scalar(call2, d3q19Velocities[2][1])
+			loop.Scalar(call2, d3q19Velocities[2][2])
+			loop.Scalar(call2, d3q19Velocities[3][0])
+			loop.Scalar(call2, d3q19Velocities[3][1])
+			loop.Scalar(call2, d3q19Velocities[3][2])
+			loop.Scalar(call2, d3q19Velocities[4][0])
+			loop.Scalar(call2, d3q19Velocities[4][1])
+			loop.Scalar(call2, d3q19Velocities[4][2])
+			loop.Scalar(call2, d3q19Velocities[5][0])
+			loop.Scalar(call2, d3q19Velocities[5][1])
+			loop.Scalar(call2, d3q19Velocities[5][2])
+			loop.Scalar(call2, d3q19Velocities[6][0])
+			loop.Scalar(call2, d3q19Velocities[6][1])
+			loop.Scalar(call2, d3q19Velocities[6][2])
+			loop.Scalar(call2, d3q19Velocities[7][0])
+			loop.Scalar(call2, d3q19Velocities[7][1])
+			loop.Scalar(call2, d3q19Velocities[7][2])
+			loop.Scalar(call2, d3q19Velocities[8][0])
+			loop.Scalar(call2, d3q19Velocities[8][1])
+			loop.Scalar(call2, d3q19Velocities[8][2])
+			loop.Scalar(call2, d3q19Velocities[9][0])
+			loop.Scalar(call2, d3q19Velocities[9][1])
+			loop.Scalar(call2, d3q19Velocities[9][2])
+			loop.Scalar(call2, d3q19Velocities[10][0])
+			loop.Scalar(call2, d3q19Velocities[10][1])
+			loop.Scalar(call2, d3q19Velocities[10][2])
+			loop.Scalar(call2, d3q19Velocities[11][0])
+			loop.Scalar(call2, d3q19Velocities[11][1])
+			loop.Scalar(call2, d3q19Velocities[11][2])
+			loop.Scalar(call2, d3q19Velocities[12][0])
+			loop.Scalar(call2, d3q19Velocities[12][1])
+			loop.Scalar(call2, d3q19Velocities[12][2])
+			loop.Scalar(call2, d3q19Velocities[13][0])
+			loop.Scalar(call2, d3q19Velocities[13][1])
+			loop.Scalar(call2, d3q19Velocities[13][2])
+			loop.Scalar(call2, d3q19Velocities[14][0])
+			loop.Scalar(call2, d3q19Velocities[14][1])
+			loop.Scalar(call2, d3q19Velocities[14][2])
+			loop.Scalar(call2, d3q19Velocities[15][0])
+			loop.Scalar(call2, d3q19Velocities[15][1])
+			loop.Scalar(call2, d3q19Velocities[15][2])
+			loop.Scalar(call2, d3q19Velocities[16][0])
+			loop.Scalar(call2, d3q19Velocities[16][1])
+			loop.Scalar(call2, d3q19Velocities[16][2])
+			loop.Scalar(call2, d3q19Velocities[17][0])
+			loop.Scalar(call2, d3q19Velocities[17][1])
+			loop.Scalar(call2, d3q19Velocities[17][2])
+			loop.Scalar(call2, d3q19Velocities[18][0])
+			loop.Scalar(call2, d3q19Velocities[18][1])
+			loop.Scalar(call2, d3q19Velocities[18][2])
+			loop.Scalar(call2, d3q19Weights[0])
+			loop.Scalar(call2, omega)
+			loop.Scalar(call2, d3q19Weights[1])
+			loop.Scalar(call2, d3q19Weights[2])
+			loop.Scalar(call2, d3q19Weights[3])
+			loop.Scalar(call2, d3q19Weights[4])
+			loop.Scalar(call2, d3q19Weights[5])
+			loop.Scalar(call2, d3q19Weights[6])
+			loop.Scalar(call2, d3q19Weights[7])
+			loop.Scalar(call2, d3q19Weights[8])
+			loop.Scalar(call2, d3q19Weights[9])
+			loop.Scalar(call2, d3q19Weights[10])
+			loop.Scalar(call2, d3q19Weights[11])
+			loop.Scalar(call2, d3q19Weights[12])
+			loop.Scalar(call2, d3q19Weights[13])
+			loop.Scalar(call2, d3q19Weights[14])
+			loop.Scalar(call2, d3q19Weights[15])
+			loop.Scalar(call2, d3q19Weights[16])
+			loop.Scalar(call2, d3q19Weights[17])
+			loop.Scalar(call2, d3q19Weights[18])
+			loop.Watch(call2, &d3q19Velocities)
+			loop.Watch(call2, &d3q19Weights)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				f, omega := f, omega
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						z := int(v1)
+						_ = z
+						{
+							for y := range f.Extent(2) {
+								for x := range f.Extent(3) {
+									var rho, ux, uy, uz float64
+									for q, c := range d3q19Velocities {
+										fq := f.At(q, z, y, x)
+										rho += fq
+										ux += c[0] * fq
+										uy += c[1] * fq
+										uz += c[2] * fq
+									}
+									ux, uy, uz = ux/rho, uy/rho, uz/rho
+									u2 := ux*ux + uy*uy + uz*uz
+									for q, c := range d3q19Velocities {
+										cu := c[0]*ux + c[1]*uy + c[2]*uz
+										equilibrium := d3q19Weights[q] * rho * (1 + 3*cu + 4.5*cu*cu - 1.5*u2)
+										fq := f.At(q, z, y, x)
+										f.Set(fq+omega*(equilibrium-fq), q, z, y, x)
+									}
+								}
+							}
+						}
+					}
+				})
+			}
+		default:
+			for z := range f.Extent(1) {
+				for y := range f.Extent(2) {
+					for x := range f.Extent(3) {
+						var rho, ux, uy, uz float64
+						for q, c := range d3q19Velocities {
+							fq := f.At(q, z, y, x)
+							rho += fq
+							ux += c[0] * fq
+							uy += c[1] * fq
+							uz += c[2] * fq
+						}
+						ux, uy, uz = ux/rho, uy/rho, uz/rho
+						u2 := ux*ux + uy*uy + uz*uz
+						for q, c := range d3q19Velocities {
+							cu := c[0]*ux + c[1]*uy + c[2]*uz
+							equilibrium := d3q19Weights[q] * rho * (1 + 3*cu + 4.5*cu*cu - 1.5*u2)
+							fq := f.At(q, z, y, x)
+							f.Set(fq+omega*(equilibrium-fq), q, z, y, x)
+						}
+					}
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// acousticFast is [acoustic] with its loops compiled.
+func acousticFast(next, now, before, courant *V32) {
+	acousticSource.Check()
+	const radius = 4
+	c := [radius + 1]float32{-205. / 72, 8. / 5, -1. / 5, 8. / 315, -1. / 560}
+	{
+		var _ [5]float32 = c
+		call2 := acousticNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, now)
+			loop.View(call2, courant)
+			loop.View(call2, before)
+			loop.View(call2, next)
+			loop.Scalar(call2, now.Extent(0))
+			loop.Scalar(call2, now.Extent(1))
+			loop.Scalar(call2, now.Extent(2))
+			loop.Scalar(call2, float32(c[0]*3))
+			loop.Scalar(call2, c[1])
+			loop.Scalar(call2, c[2])
+			loop.Scalar(call2, c[3])
+			loop.Scalar(call2, c[4])
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				next, now, before, courant, c := next, now, before, courant, c
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for z := lo; z < hi; z++ {
+						for y := radius; y < now.Extent(1)-radius; y++ {
+							for x := radius; x < now.Extent(2)-radius; x++ {
+								laplacian := 3 * c[0] * now.At(z, y, x)
+								for r := 1; r <= radius; r++ {
+									laplacian += c[r] * (now.At(z, y, x+r) + now.At(z, y, x-r) +
+										now.At(z, y+r, x) + now.At(z, y-r, x) +
+										now.At(z+r, y, x) + now.At(z-r, y, x))
+								}
+								v := courant.At(z, y, x)
+								next.Set(2*now.At(z, y, x)-before.At(z, y, x)+v*v*laplacian, z, y, x)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for z := radius; z < now.Extent(0)-radius; z++ {
+				for y := radius; y < now.Extent(1)-radius; y++ {
+					for x := radius; x < now.Extent(2)-radius; x++ {
+						laplacian := 3 * c[0] * now.At(z, y, x)
+						for r := 1; r <= radius; r++ {
+							laplacian += c[r] * (now.At(z, y, x+r) + now.At(z, y, x-r) +
+								now.At(z, y+r, x) + now.At(z, y-r, x) +
+								now.At(z+r, y, x) + now.At(z-r, y, x))
+						}
+						v := courant.At(z, y, x)
+						next.Set(2*now.At(z, y, x)-before.At(z, y, x)+v*v*laplacian, z, y, x)
+					}
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// advectFast is [advect] with its loops compiled.
+func advectFast(next, q, u, v *V64, dt float64) {
+	advectSource.Check()
+	ny, nx := q.Extent(0), q.Extent(1)
+	{
+		var _ int = ny
+		var _ int = nx
+		call2 := advectNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, u)
+			loop.View(call2, v)
+			loop.View(call2, q)
+			loop.View(call2, next)
+			loop.Scalar(call2, ny)
+			loop.Scalar(call2, nx)
+			loop.Scalar(call2, dt)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				next, q, u, v, dt, ny, nx := next, q, u, v, dt, ny, nx
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						y := int(v1)
+						_ = y
+						{
+							for x := range nx {
+								fromX, fromY := float64(x)-dt*u.At(y, x), float64(y)-dt*v.At(y, x)
+								floorX, floorY := math.Floor(fromX), math.Floor(fromY)
+								s, t := fromX-floorX, fromY-floorY
+								x0, y0 := (int(floorX)+2*nx)%nx, (int(floorY)+2*ny)%ny
+								x1, y1 := (x0+1)%nx, (y0+1)%ny
+								next.Set(lerp(lerp(q.At(y0, x0), q.At(y0, x1), s), lerp(q.At(y1, x0), q.At(y1, x1), s), t), y, x)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for y := range ny {
+				for x := range nx {
+					fromX, fromY := float64(x)-dt*u.At(y, x), float64(y)-dt*v.At(y, x)
+					floorX, floorY := math.Floor(fromX), math.Floor(fromY)
+					s, t := fromX-floorX, fromY-floorY
+					x0, y0 := (int(floorX)+2*nx)%nx, (int(floorY)+2*ny)%ny
+					x1, y1 := (x0+1)%nx, (y0+1)%ny
+					next.Set(lerp(lerp(q.At(y0, x0), q.At(y0, x1), s), lerp(q.At(y1, x0), q.At(y1, x1), s), t), y, x)
+				}
 			}
 		}
 		call2.End()
@@ -746,6 +1236,427 @@ func assignFast(labels *strided.View[int32], samples, centres *V32) {
 					}
 				}
 				labels.Set(int32(nearest), i)
+			}
+		}
+		call2.End()
+	}
+}
+
+// columnStatsFast is [columnStats] with its loops compiled.
+func columnStatsFast(mean, variance, rows *V64) {
+	columnStatsSource.Check()
+	n, columns := rows.Extent(0), rows.Extent(1)
+	mean.Fill(0)
+	variance.Fill(0)
+	{
+		var _ int = n
+		var _ int = columns
+		call2 := columnStatsNest6.Bind(func(call2 *loop.Call) {
+			loop.View(call2, mean)
+			loop.View(call2, rows)
+			loop.Scalar(call2, n)
+			loop.Scalar(call2, columns)
+		})
+		switch call2.Sweep() {
+		case loop.Compiled:
+		case loop.Stepwise:
+			// This loop stays Go, because its turns depend on each other.
+			for i := range n {
+				{
+					var _ int = columns
+					var _ int = i
+					call2 := columnStatsNest1.Bind(func(call2 *loop.Call) {
+						loop.View(call2, mean)
+						loop.View(call2, rows)
+						loop.Scalar(call2, columns)
+						loop.Scalar(call2, i)
+					})
+					switch call2.Run() {
+					case loop.Compiled:
+					case loop.Threaded:
+						{
+							mean, rows, i := mean, rows, i
+							call2.Spread(func(part *loop.Part) {
+								lo, hi := part.Range()
+								for v1 := lo; v1 < hi; v1++ {
+									j := int(v1)
+									_ = j
+									{
+										mean.Set(mean.At(j)+rows.At(i, j), j)
+									}
+								}
+							})
+						}
+					default:
+						for j := range columns {
+							mean.Set(mean.At(j)+rows.At(i, j), j)
+						}
+					}
+					call2.End()
+				}
+			}
+		default:
+			for i := range n {
+				for j := range columns {
+					mean.Set(mean.At(j)+rows.At(i, j), j)
+				}
+			}
+		}
+		call2.End()
+	}
+	{
+		var _ int = n
+		var _ int = columns
+		call2 := columnStatsNest2.Bind(func(call2 *loop.Call) {
+			loop.View(call2, mean)
+			loop.Scalar(call2, columns)
+			loop.Scalar(call2, n)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				mean, n := mean, n
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						j := int(v1)
+						_ = j
+						{
+							mean.Set(mean.At(j)/float64(n), j)
+						}
+					}
+				})
+			}
+		default:
+			for j := range columns {
+				mean.Set(mean.At(j)/float64(n), j)
+			}
+		}
+		call2.End()
+	}
+	{
+		var _ int = n
+		var _ int = columns
+		call2 := columnStatsNest5.Bind(func(call2 *loop.Call) {
+			loop.View(call2, rows)
+			loop.View(call2, mean)
+			loop.View(call2, variance)
+			loop.Scalar(call2, n)
+			loop.Scalar(call2, columns)
+		})
+		switch call2.Sweep() {
+		case loop.Compiled:
+		case loop.Stepwise:
+			// This loop stays Go, because its turns depend on each other.
+			for i := range n {
+				{
+					var _ int = columns
+					var _ int = i
+					call2 := columnStatsNest3.Bind(func(call2 *loop.Call) {
+						loop.View(call2, rows)
+						loop.View(call2, mean)
+						loop.View(call2, variance)
+						loop.Scalar(call2, columns)
+						loop.Scalar(call2, i)
+					})
+					switch call2.Run() {
+					case loop.Compiled:
+					case loop.Threaded:
+						{
+							mean, variance, rows, i := mean, variance, rows, i
+							call2.Spread(func(part *loop.Part) {
+								lo, hi := part.Range()
+								for v1 := lo; v1 < hi; v1++ {
+									j := int(v1)
+									_ = j
+									{
+										deviation := rows.At(i, j) - mean.At(j)
+										variance.Set(variance.At(j)+deviation*deviation, j)
+									}
+								}
+							})
+						}
+					default:
+						for j := range columns {
+							deviation := rows.At(i, j) - mean.At(j)
+							variance.Set(variance.At(j)+deviation*deviation, j)
+						}
+					}
+					call2.End()
+				}
+			}
+		default:
+			for i := range n {
+				for j := range columns {
+					deviation := rows.At(i, j) - mean.At(j)
+					variance.Set(variance.At(j)+deviation*deviation, j)
+				}
+			}
+		}
+		call2.End()
+	}
+	{
+		var _ int = n
+		var _ int = columns
+		call2 := columnStatsNest4.Bind(func(call2 *loop.Call) {
+			loop.View(call2, variance)
+			loop.Scalar(call2, columns)
+			loop.Scalar(call2, float64(int64(n)+(-1)))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				variance, n := variance, n
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						j := int(v1)
+						_ = j
+						{
+							variance.Set(variance.At(j)/float64(n-1), j)
+						}
+					}
+				})
+			}
+		default:
+			for j := range columns {
+				variance.Set(variance.At(j)/float64(n-1), j)
+			}
+		}
+		call2.End()
+	}
+}
+
+// lennardJonesFast is [lennardJones] with its loops compiled.
+func lennardJonesFast(force, position *strided.View[vec3], neighbours, counts *strided.View[int32], box, cutoff float64) (energy float64) {
+	lennardJonesSource.Check()
+	{
+		call2 := lennardJonesNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, position)
+			loop.View(call2, counts)
+			loop.View(call2, neighbours)
+			loop.View(call2, force)
+			loop.Scalar(call2, position.Extent(0))
+			loop.Scalar(call2, box)
+			loop.Scalar(call2, float64(cutoff*cutoff))
+			loop.Scalar(call2, energy)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+			energy = loop.Result[float64](call2, 0)
+		case loop.Threaded:
+			{
+				force, position, neighbours, counts, box, cutoff := force, position, neighbours, counts, box, cutoff
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					energy := loop.Start[float64](part, 0)
+					for v1 := lo; v1 < hi; v1++ {
+						i := int(v1)
+						_ = i
+						{
+							p := position.At(i)
+							var sum vec3
+							for k := range int(counts.At(i)) {
+								r := p.minus(position.At(int(neighbours.At(i, k)))).nearestImage(box)
+								r2 := r.dot(r)
+								if r2 >= cutoff*cutoff {
+									continue
+								}
+								inverse2 := 1 / r2
+								inverse6 := inverse2 * inverse2 * inverse2
+								sum = sum.plus(r.times(48 * inverse2 * inverse6 * (inverse6 - 0.5)))
+								energy += 2 * inverse6 * (inverse6 - 1)
+							}
+							force.Set(sum, i)
+						}
+					}
+					loop.Yield(part, 0, energy)
+				})
+			}
+			energy = loop.Result[float64](call2, 0)
+		default:
+			for i := range position.Extent(0) {
+				p := position.At(i)
+				var sum vec3
+				for k := range int(counts.At(i)) {
+					r := p.minus(position.At(int(neighbours.At(i, k)))).nearestImage(box)
+					r2 := r.dot(r)
+					if r2 >= cutoff*cutoff {
+						continue
+					}
+					inverse2 := 1 / r2
+					inverse6 := inverse2 * inverse2 * inverse2
+					sum = sum.plus(r.times(48 * inverse2 * inverse6 * (inverse6 - 0.5)))
+					energy += 2 * inverse6 * (inverse6 - 1)
+				}
+				force.Set(sum, i)
+			}
+		}
+		call2.End()
+	}
+	return energy
+}
+
+// isingFast is [ising] with its loops compiled.
+func isingFast(spins *strided.View[int8], beta float64, sweep uint32) {
+	isingSource.Check()
+	n := spins.Extent(0)
+	var chance [5]float32 // of a flip, by half the sum of the four bonds, plus two
+	for k := range chance {
+		chance[k] = float32(math.Exp(-4 * beta * float64(k-2)))
+	}
+	// This loop stays Go, because its turns depend on each other.
+	for colour := range 2 {
+		{
+			var _ int = n
+			var _ int = colour
+			call2 := isingNest1.Bind(func(call2 *loop.Call) {
+				v1 := int64(n)
+				if !(((-1152921504606846976) <= v1) && (v1 <= 1152921504606846976)) {
+					panic("a bound of a loop is too large to count to")
+				}
+				loop.View(call2, spins)
+				loop.SmallArray(call2, &chance)
+				loop.Scalar(call2, n)
+				loop.Scalar(call2, colour)
+				loop.Scalar(call2, sweep)
+			})
+			switch call2.Run() {
+			case loop.Compiled:
+			case loop.Threaded:
+				{
+					spins, sweep, n, chance, colour := spins, sweep, n, chance, colour
+					call2.Spread(func(part *loop.Part) {
+						lo, hi := part.Range()
+						for v1 := lo; v1 < hi; v1++ {
+							y := int(v1)
+							_ = y
+							{
+								for x := (y + colour) % 2; x < n; x += 2 {
+									s := spins.At(y, x)
+									field := spins.At((y+n-1)%n, x) + spins.At((y+1)%n, x) + spins.At(y, (x+n-1)%n) + spins.At(y, (x+1)%n)
+									if hashed(uint32(y*n+x), sweep) < chance[s*field/2+2] {
+										spins.Set(-s, y, x)
+									}
+								}
+							}
+						}
+					})
+				}
+			default:
+				for y := range n {
+					for x := (y + colour) % 2; x < n; x += 2 {
+						s := spins.At(y, x)
+						field := spins.At((y+n-1)%n, x) + spins.At((y+1)%n, x) + spins.At(y, (x+n-1)%n) + spins.At(y, (x+1)%n)
+						if hashed(uint32(y*n+x), sweep) < chance[s*field/2+2] {
+							spins.Set(-s, y, x)
+						}
+					}
+				}
+			}
+			call2.End()
+		}
+	}
+}
+
+// tractionFast is [traction] with its loops compiled.
+func tractionFast(out, stress, normal *V64) {
+	tractionSource.Check()
+	{
+		call2 := tractionNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, stress)
+			loop.View(call2, normal)
+			loop.View(call2, out)
+			loop.Scalar(call2, out.Extent(0))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				out, stress, normal := out, stress, normal
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						p := int(v1)
+						_ = p
+						{
+							for i := range 3 {
+								sum := 0.0
+								for j := range 3 {
+									sum += stress.At(p, i, j) * normal.At(p, j)
+								}
+								out.Set(sum, p, i)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for p := range out.Extent(0) {
+				for i := range 3 {
+					sum := 0.0
+					for j := range 3 {
+						sum += stress.At(p, i, j) * normal.At(p, j)
+					}
+					out.Set(sum, p, i)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// stepFast is [neurons.step] with its loops compiled.
+func (c *neurons) stepFast(current *V64, dt float64) {
+	neuronsstepSource.Check()
+	{
+		call2 := neuronsstepNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, c.v)
+			loop.View(call2, c.m)
+			loop.View(call2, c.h)
+			loop.View(call2, c.n)
+			loop.View(call2, current)
+			loop.Scalar(call2, c.v.Extent(0))
+			loop.Scalar(call2, dt)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				current, dt := current, dt
+				c := loop.Snapshot(c)
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						i := int(v1)
+						_ = i
+						{
+							v := c.v.At(i)
+							m := gate(c.m.At(i), 0.1*linoid(v+40, 10), 4*math.Exp(-(v+65)/18), dt)
+							h := gate(c.h.At(i), 0.07*math.Exp(-(v+65)/20), 1/(1+math.Exp(-(v+35)/10)), dt)
+							n := gate(c.n.At(i), 0.01*linoid(v+55, 10), 0.125*math.Exp(-(v+65)/80), dt)
+							ionic := 120*m*m*m*h*(v-50) + 36*n*n*n*n*(v+77) + 0.3*(v+54.4)
+							c.v.Set(v+dt*(current.At(i)-ionic), i)
+							c.m.Set(m, i)
+							c.h.Set(h, i)
+							c.n.Set(n, i)
+						}
+					}
+				})
+			}
+		default:
+			for i := range c.v.Extent(0) {
+				v := c.v.At(i)
+				m := gate(c.m.At(i), 0.1*linoid(v+40, 10), 4*math.Exp(-(v+65)/18), dt)
+				h := gate(c.h.At(i), 0.07*math.Exp(-(v+65)/20), 1/(1+math.Exp(-(v+35)/10)), dt)
+				n := gate(c.n.At(i), 0.01*linoid(v+55, 10), 0.125*math.Exp(-(v+65)/80), dt)
+				ionic := 120*m*m*m*h*(v-50) + 36*n*n*n*n*(v+77) + 0.3*(v+54.4)
+				c.v.Set(v+dt*(current.At(i)-ionic), i)
+				c.m.Set(m, i)
+				c.h.Set(h, i)
+				c.n.Set(n, i)
 			}
 		}
 		call2.End()
@@ -2265,6 +3176,124 @@ func prolongFast(fine, coarse *V64) {
 	}
 }
 
+// yuv420Fast is [yuv420] with its loops compiled.
+func yuv420Fast(luma, cb, cr *V8, src *strided.View[rgb24]) {
+	yuv420Source.Check()
+	{
+		call2 := yuv420Nest1.Bind(func(call2 *loop.Call) {
+			v1 := src.Extent(0)
+			v2 := int64(v1)
+			if !(((-1152921504606846976) <= v2) && (v2 <= 1152921504606846976)) {
+				panic("a bound of a loop is too large to count to")
+			}
+			v3 := src.Extent(1)
+			v4 := int64(v3)
+			if !(((-1152921504606846976) <= v4) && (v4 <= 1152921504606846976)) {
+				panic("a bound of a loop is too large to count to")
+			}
+			loop.View(call2, src)
+			loop.View(call2, luma)
+			loop.View(call2, cb)
+			loop.View(call2, cr)
+			loop.Scalar(call2, v1)
+			loop.Scalar(call2, v3)
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				luma, cb, cr, src := luma, cb, cr, src
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for v1 := lo; v1 < hi; v1++ {
+						y := int(0 + 2*int64(v1))
+						_ = y
+						{
+							for x := 0; x < src.Extent(1); x += 2 {
+								var r, g, b int
+								for dy := range 2 {
+									for dx := range 2 {
+										p := src.At(y+dy, x+dx)
+										luma.Set(uint8((66*int(p.r)+129*int(p.g)+25*int(p.b)+128)>>8+16), y+dy, x+dx)
+										r, g, b = r+int(p.r), g+int(p.g), b+int(p.b)
+									}
+								}
+								r, g, b = (r+2)/4, (g+2)/4, (b+2)/4
+								cb.Set(uint8((-38*r-74*g+112*b+128)>>8+128), y/2, x/2)
+								cr.Set(uint8((112*r-94*g-18*b+128)>>8+128), y/2, x/2)
+							}
+						}
+					}
+				})
+			}
+		default:
+			for y := 0; y < src.Extent(0); y += 2 {
+				for x := 0; x < src.Extent(1); x += 2 {
+					var r, g, b int
+					for dy := range 2 {
+						for dx := range 2 {
+							p := src.At(y+dy, x+dx)
+							luma.Set(uint8((66*int(p.r)+129*int(p.g)+25*int(p.b)+128)>>8+16), y+dy, x+dx)
+							r, g, b = r+int(p.r), g+int(p.g), b+int(p.b)
+						}
+					}
+					r, g, b = (r+2)/4, (g+2)/4, (b+2)/4
+					cb.Set(uint8((-38*r-74*g+112*b+128)>>8+128), y/2, x/2)
+					cr.Set(uint8((112*r-94*g-18*b+128)>>8+128), y/2, x/2)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
+// medianFast is [median] with its loops compiled.
+func medianFast(dst, src *V8) {
+	medianSource.Check()
+	{
+		call2 := medianNest1.Bind(func(call2 *loop.Call) {
+			loop.View(call2, src)
+			loop.View(call2, dst)
+			loop.Scalar(call2, src.Extent(0))
+			loop.Scalar(call2, src.Extent(1))
+		})
+		switch call2.Run() {
+		case loop.Compiled:
+		case loop.Threaded:
+			{
+				dst, src := dst, src
+				call2.Spread(func(part *loop.Part) {
+					lo, hi := part.Range()
+					for y := lo; y < hi; y++ {
+						for x := 1; x < src.Extent(1)-1; x++ {
+							var low, middle, high [3]uint8
+							for k := range 3 {
+								low[k], middle[k], high[k] = sorted3(src.At(y-1, x+k-1), src.At(y, x+k-1), src.At(y+1, x+k-1))
+							}
+							_, m, _ := sorted3(middle[0], middle[1], middle[2])
+							_, m, _ = sorted3(max(low[0], low[1], low[2]), m, min(high[0], high[1], high[2]))
+							dst.Set(m, y, x)
+						}
+					}
+				})
+			}
+		default:
+			for y := 1; y < src.Extent(0)-1; y++ {
+				for x := 1; x < src.Extent(1)-1; x++ {
+					var low, middle, high [3]uint8
+					for k := range 3 {
+						low[k], middle[k], high[k] = sorted3(src.At(y-1, x+k-1), src.At(y, x+k-1), src.At(y+1, x+k-1))
+					}
+					_, m, _ := sorted3(middle[0], middle[1], middle[2])
+					_, m, _ = sorted3(max(low[0], low[1], low[2]), m, min(high[0], high[1], high[2]))
+					dst.Set(m, y, x)
+				}
+			}
+		}
+		call2.End()
+	}
+}
+
 var csrtimesNest1 = loop.Nest{Where: "csr.times at algebra.go:41", Program: `version 1
 view a.start rank 1
 view a.value rank 1
@@ -2431,6 +3460,160 @@ var shortcutSource = loop.Source{
 	},
 }
 
+var fftStageNest1 = loop.Nest{Where: "fftStage at audio.go:32", Program: `version 1
+view x rank 1
+view twiddles rank 1
+param x.Extent(0) int64
+param half int64
+
+v1 = mul int64 half, 2
+v2 = add int64 v1, -1
+v3 = add int64 x.Extent(0), v2
+v4 = div int64 v3, v1
+for start from 0 below v4 {
+	v5 = mul int64 start, v1
+	for k from 0 below half {
+		v6 = add int64 v5, k
+		v7 = load float64 x[v6]
+		v8 = load float64 x[v6]+8
+		v9 = add int64 v6, half
+		v10 = load float64 x[v9]
+		v11 = load float64 x[v9]+8
+		v12 = load float64 twiddles[k]
+		v13 = load float64 twiddles[k]+8
+		v14 = mul float64 v12, v10
+		v15 = mul float64 v13, v11
+		v16 = sub float64 v14, v15
+		v17 = mul float64 v12, v11
+		v18 = mul float64 v13, v10
+		v19 = add float64 v17, v18
+		v20 = add float64 v7, v16
+		v21 = mul float64 v20, 0.7071067811865476
+		v22 = add float64 v8, v19
+		v23 = mul float64 v22, 0.7071067811865476
+		store x[v6], v21
+		store x[v6]+8, v23
+		v24 = sub float64 v7, v16
+		v25 = mul float64 v24, 0.7071067811865476
+		v26 = sub float64 v8, v19
+		v27 = mul float64 v26, 0.7071067811865476
+		store x[v9], v25
+		store x[v9]+8, v27
+	}
+}
+`}
+
+//go:embed audio.go
+var audioText string
+
+var audioFile = loop.File{Text: &audioText, Sum: 0x4437bcee3b622070}
+
+var fftStageSource = loop.Source{
+	Func:  "fftStageFast",
+	Files: []*loop.File{&audioFile},
+	Decls: []loop.Decl{
+		{Name: "fftStage", Sum: 0x50352bb4026ab1f0, Imports: []string{"math", "github.com/strided/strided"}},
+		{Name: "complexPair", Sum: 0x2d66ab54ae975219},
+	},
+}
+
+var biquadsNest1 = loop.Nest{Where: "biquads at audio.go:69", Program: `version 1
+slice filters
+slice states
+view in rank 2
+view out rank 2
+param len(filters) int64
+param in.Extent(1) int64
+
+for channel from 0 below len(filters) {
+	v1 = load float32 filters[channel]
+	v2 = load float32 filters[channel]+4
+	v3 = load float32 filters[channel]+8
+	v4 = load float32 filters[channel]+12
+	v5 = load float32 filters[channel]+16
+	v6 = load float32 states[channel]
+	v7 = load float32 states[channel]+4
+	s = var float32 v6
+	s#2 = var float32 v7
+	for t from 0 below in.Extent(1) {
+		v8 = get float32 s
+		v9 = get float32 s#2
+		v10 = load float32 in[channel, t]
+		v11 = mul float32 v1, v10
+		v12 = add float32 v11, v8
+		v13 = mul float32 v2, v10
+		v14 = mul float32 v4, v12
+		v15 = sub float32 v13, v14
+		v16 = add float32 v15, v9
+		v17 = mul float32 v3, v10
+		v18 = mul float32 v5, v12
+		v19 = sub float32 v17, v18
+		store out[channel, t], v12
+		set s, v16
+		set s#2, v19
+	}
+	v20 = get float32 s
+	v21 = get float32 s#2
+	store states[channel], v20
+	store states[channel]+4, v21
+}
+`}
+
+var biquadsSource = loop.Source{
+	Func:  "biquadsFast",
+	Files: []*loop.File{&audioFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "biquads", Sum: 0xe0603e2a37684f4e},
+		{Name: "biquad", Sum: 0xec06525db731ea6d},
+		{Name: "biquadState", Sum: 0xeae2a426b0e97ef5},
+		{Name: "V32", Sum: 0xb95f5be69ab02c82, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var amplifyNest1 = loop.Nest{Where: "amplify at audio.go:98", Program: `version 1
+view in rank 2
+view out rank 2
+param in.Extent(0) int64
+param in.Extent(1) int64
+param gain int32
+param clipped int64
+
+clipped#2 = var int64 clipped
+for t from 0 below in.Extent(0) {
+	for channel from 0 below in.Extent(1) {
+		v1 = load int16 in[t, channel]
+		v2 = convert int32 v1
+		v3 = mul int32 v2, gain
+		v4 = add int32 v3, 2048
+		v5 = shr int32 v4, 12
+		v6 = lt int32 32767, v5
+		if v6 {
+			fold add clipped#2, 1
+		}
+		v7 = not bool v6
+		if v7 {
+			v8 = lt int32 v5, -32768
+			if v8 {
+				fold add clipped#2, 1
+			}
+			v9 = select int32 v8, -32768, v5
+		}
+		v10 = select int32 v6, 32767, v9
+		v11 = convert int16 v10
+		store out[t, channel], v11
+	}
+}
+return clipped#2
+`}
+
+var amplifySource = loop.Source{
+	Func:  "amplifyFast",
+	Files: []*loop.File{&audioFile},
+	Decls: []loop.Decl{
+		{Name: "amplify", Sum: 0x2d1d8efd58060a3e, Imports: []string{"math", "github.com/strided/strided"}},
+	},
+}
+
 var blackScholesNest1 = loop.Nest{Where: "blackScholes at finance.go:20", Program: `version 1
 view spot rank 1
 view strike rank 1
@@ -2556,6 +3739,1066 @@ var binomialSource = loop.Source{
 	Decls: []loop.Decl{
 		{Name: "binomial", Sum: 0x08de5bfd7aca867c},
 		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var eulerNest1 = loop.Nest{Where: "euler at fluids.go:29", Program: `version 1
+view now rank 2
+view next rank 2
+param now.Extent(0) int64
+param now.Extent(1) int64
+param gamma float64
+param "gamma - 1" float64
+param ratio float64
+
+v1 = add int64 now.Extent(0), -1
+v2 = add int64 now.Extent(1), -1
+for y from 1 below v1 {
+	v3 = add int64 y, 1
+	v4 = add int64 y, -1
+	for x from 1 below v2 {
+		v5 = load float64 now[y, x]
+		v6 = load float64 now[y, x]+8
+		v7 = load float64 now[y, x]+16
+		v8 = load float64 now[y, x]+24
+		v9 = add int64 x, 1
+		v10 = load float64 now[y, v9]
+		v11 = load float64 now[y, v9]+8
+		v12 = load float64 now[y, v9]+16
+		v13 = load float64 now[y, v9]+24
+		v14 = div float64 v6, v5
+		v15 = div float64 v7, v5
+		v16 = mul float64 v6, v14
+		v17 = mul float64 v7, v15
+		v18 = add float64 v16, v17
+		v19 = mul float64 v18, 0.5
+		v20 = sub float64 v8, v19
+		v21 = mul float64 "gamma - 1", v20
+		v22 = add float64 v16, v21
+		v23 = mul float64 v7, v14
+		v24 = add float64 v8, v21
+		v25 = mul float64 v24, v14
+		v26 = abs float64 v14
+		v27 = mul float64 gamma, v21
+		v28 = div float64 v27, v5
+		v29 = sqrt float64 v28
+		v30 = add float64 v26, v29
+		v31 = div float64 v11, v10
+		v32 = div float64 v12, v10
+		v33 = mul float64 v11, v31
+		v34 = mul float64 v12, v32
+		v35 = add float64 v33, v34
+		v36 = mul float64 v35, 0.5
+		v37 = sub float64 v13, v36
+		v38 = mul float64 "gamma - 1", v37
+		v39 = add float64 v33, v38
+		v40 = mul float64 v12, v31
+		v41 = add float64 v13, v38
+		v42 = mul float64 v41, v31
+		v43 = abs float64 v31
+		v44 = mul float64 gamma, v38
+		v45 = div float64 v44, v10
+		v46 = sqrt float64 v45
+		v47 = add float64 v43, v46
+		v48 = add float64 v6, v11
+		v49 = add float64 v22, v39
+		v50 = add float64 v23, v40
+		v51 = add float64 v25, v42
+		v52 = sub float64 v10, v5
+		v53 = sub float64 v11, v6
+		v54 = sub float64 v12, v7
+		v55 = sub float64 v13, v8
+		v56 = max float64 v30, v47
+		v57 = mul float64 v56, v52
+		v58 = mul float64 v56, v53
+		v59 = mul float64 v56, v54
+		v60 = mul float64 v56, v55
+		v61 = sub float64 v48, v57
+		v62 = sub float64 v49, v58
+		v63 = sub float64 v50, v59
+		v64 = sub float64 v51, v60
+		v65 = mul float64 v61, 0.5
+		v66 = mul float64 v62, 0.5
+		v67 = mul float64 v63, 0.5
+		v68 = mul float64 v64, 0.5
+		v69 = add int64 x, -1
+		v70 = load float64 now[y, v69]
+		v71 = load float64 now[y, v69]+8
+		v72 = load float64 now[y, v69]+16
+		v73 = load float64 now[y, v69]+24
+		v74 = div float64 v71, v70
+		v75 = div float64 v72, v70
+		v76 = mul float64 v71, v74
+		v77 = mul float64 v72, v75
+		v78 = add float64 v76, v77
+		v79 = mul float64 v78, 0.5
+		v80 = sub float64 v73, v79
+		v81 = mul float64 "gamma - 1", v80
+		v82 = add float64 v76, v81
+		v83 = mul float64 v72, v74
+		v84 = add float64 v73, v81
+		v85 = mul float64 v84, v74
+		v86 = abs float64 v74
+		v87 = mul float64 gamma, v81
+		v88 = div float64 v87, v70
+		v89 = sqrt float64 v88
+		v90 = add float64 v86, v89
+		v91 = add float64 v71, v6
+		v92 = add float64 v82, v22
+		v93 = add float64 v83, v23
+		v94 = add float64 v85, v25
+		v95 = sub float64 v5, v70
+		v96 = sub float64 v6, v71
+		v97 = sub float64 v7, v72
+		v98 = sub float64 v8, v73
+		v99 = max float64 v90, v30
+		v100 = mul float64 v99, v95
+		v101 = mul float64 v99, v96
+		v102 = mul float64 v99, v97
+		v103 = mul float64 v99, v98
+		v104 = sub float64 v91, v100
+		v105 = sub float64 v92, v101
+		v106 = sub float64 v93, v102
+		v107 = sub float64 v94, v103
+		v108 = mul float64 v104, 0.5
+		v109 = mul float64 v105, 0.5
+		v110 = mul float64 v106, 0.5
+		v111 = mul float64 v107, 0.5
+		v112 = load float64 now[v3, x]
+		v113 = load float64 now[v3, x]+8
+		v114 = load float64 now[v3, x]+16
+		v115 = load float64 now[v3, x]+24
+		v116 = add float64 v17, v16
+		v117 = mul float64 v116, 0.5
+		v118 = sub float64 v8, v117
+		v119 = mul float64 "gamma - 1", v118
+		v120 = add float64 v17, v119
+		v121 = mul float64 v6, v15
+		v122 = add float64 v8, v119
+		v123 = mul float64 v122, v15
+		v124 = abs float64 v15
+		v125 = mul float64 gamma, v119
+		v126 = div float64 v125, v5
+		v127 = sqrt float64 v126
+		v128 = add float64 v124, v127
+		v129 = div float64 v114, v112
+		v130 = div float64 v113, v112
+		v131 = mul float64 v114, v129
+		v132 = mul float64 v113, v130
+		v133 = add float64 v131, v132
+		v134 = mul float64 v133, 0.5
+		v135 = sub float64 v115, v134
+		v136 = mul float64 "gamma - 1", v135
+		v137 = add float64 v131, v136
+		v138 = mul float64 v113, v129
+		v139 = add float64 v115, v136
+		v140 = mul float64 v139, v129
+		v141 = abs float64 v129
+		v142 = mul float64 gamma, v136
+		v143 = div float64 v142, v112
+		v144 = sqrt float64 v143
+		v145 = add float64 v141, v144
+		v146 = add float64 v7, v114
+		v147 = add float64 v120, v137
+		v148 = add float64 v121, v138
+		v149 = add float64 v123, v140
+		v150 = sub float64 v112, v5
+		v151 = sub float64 v114, v7
+		v152 = sub float64 v113, v6
+		v153 = sub float64 v115, v8
+		v154 = max float64 v128, v145
+		v155 = mul float64 v154, v150
+		v156 = mul float64 v154, v151
+		v157 = mul float64 v154, v152
+		v158 = mul float64 v154, v153
+		v159 = sub float64 v146, v155
+		v160 = sub float64 v147, v156
+		v161 = sub float64 v148, v157
+		v162 = sub float64 v149, v158
+		v163 = mul float64 v159, 0.5
+		v164 = mul float64 v160, 0.5
+		v165 = mul float64 v161, 0.5
+		v166 = mul float64 v162, 0.5
+		v167 = load float64 now[v4, x]
+		v168 = load float64 now[v4, x]+8
+		v169 = load float64 now[v4, x]+16
+		v170 = load float64 now[v4, x]+24
+		v171 = div float64 v169, v167
+		v172 = div float64 v168, v167
+		v173 = mul float64 v169, v171
+		v174 = mul float64 v168, v172
+		v175 = add float64 v173, v174
+		v176 = mul float64 v175, 0.5
+		v177 = sub float64 v170, v176
+		v178 = mul float64 "gamma - 1", v177
+		v179 = add float64 v173, v178
+		v180 = mul float64 v168, v171
+		v181 = add float64 v170, v178
+		v182 = mul float64 v181, v171
+		v183 = abs float64 v171
+		v184 = mul float64 gamma, v178
+		v185 = div float64 v184, v167
+		v186 = sqrt float64 v185
+		v187 = add float64 v183, v186
+		v188 = add float64 v169, v7
+		v189 = add float64 v179, v120
+		v190 = add float64 v180, v121
+		v191 = add float64 v182, v123
+		v192 = sub float64 v5, v167
+		v193 = sub float64 v7, v169
+		v194 = sub float64 v6, v168
+		v195 = sub float64 v8, v170
+		v196 = max float64 v187, v128
+		v197 = mul float64 v196, v192
+		v198 = mul float64 v196, v193
+		v199 = mul float64 v196, v194
+		v200 = mul float64 v196, v195
+		v201 = sub float64 v188, v197
+		v202 = sub float64 v189, v198
+		v203 = sub float64 v190, v199
+		v204 = sub float64 v191, v200
+		v205 = mul float64 v201, 0.5
+		v206 = mul float64 v202, 0.5
+		v207 = mul float64 v203, 0.5
+		v208 = mul float64 v204, 0.5
+		v209 = sub float64 v65, v108
+		v210 = sub float64 v66, v109
+		v211 = sub float64 v67, v110
+		v212 = sub float64 v68, v111
+		v213 = sub float64 v163, v205
+		v214 = sub float64 v165, v207
+		v215 = sub float64 v164, v206
+		v216 = sub float64 v166, v208
+		v217 = add float64 v209, v213
+		v218 = add float64 v210, v214
+		v219 = add float64 v211, v215
+		v220 = add float64 v212, v216
+		v221 = mul float64 ratio, v217
+		v222 = mul float64 ratio, v218
+		v223 = mul float64 ratio, v219
+		v224 = mul float64 ratio, v220
+		v225 = sub float64 v5, v221
+		v226 = sub float64 v6, v222
+		v227 = sub float64 v7, v223
+		v228 = sub float64 v8, v224
+		store next[y, x], v225
+		store next[y, x]+8, v226
+		store next[y, x]+16, v227
+		store next[y, x]+24, v228
+	}
+}
+`}
+
+//go:embed fluids.go
+var fluidsText string
+
+var fluidsFile = loop.File{Text: &fluidsText, Sum: 0x6841f88037e32c16}
+
+var eulerSource = loop.Source{
+	Func:  "eulerFast",
+	Files: []*loop.File{&fluidsFile},
+	Decls: []loop.Decl{
+		{Name: "euler", Sum: 0xd460e82fd0b5d237, Imports: []string{"github.com/strided/strided"}},
+		{Name: "conserved", Sum: 0x46eb925225b35b9d},
+		{Name: "rusanov", Sum: 0x0aea850115f955f3},
+		{Name: "conserved.flux", Sum: 0xc00d83e667b7cef7, Imports: []string{"math"}},
+		{Name: "conserved.plus", Sum: 0xe5fbf9cf7b086f8c},
+		{Name: "conserved.minus", Sum: 0x6ea5b5883dbf0ddc},
+		{Name: "conserved.times", Sum: 0x91536d1ac8c196da},
+		{Name: "conserved.turned", Sum: 0x900402e0ca443391},
+	},
+}
+
+var collideNest1 = loop.Nest{Where: "collide at fluids.go:99", Program: `version 1
+view f rank 4
+param f.Extent(1) int64
+param f.Extent(2) int64
+param f.Extent(3) int64
+param "d3q19Velocities[0][0]" float64
+param "d3q19Velocities[0][1]" float64
+param "d3q19Velocities[0][2]" float64
+param "d3q19Velocities[1][0]" float64
+param "d3q19Velocities[1][1]" float64
+param "d3q19Velocities[1][2]" float64
+param "d3q19Velocities[2][0]" float64
+param "d3q19Velocities[2][1]" float64
+param "d3q19Velocities[2][2]" float64
+param "d3q19Velocities[3][0]" float64
+param "d3q19Velocities[3][1]" float64
+param "d3q19Velocities[3][2]" float64
+param "d3q19Velocities[4][0]" float64
+param "d3q19Velocities[4][1]" float64
+param "d3q19Velocities[4][2]" float64
+param "d3q19Velocities[5][0]" float64
+param "d3q19Velocities[5][1]" float64
+param "d3q19Velocities[5][2]" float64
+param "d3q19Velocities[6][0]" float64
+param "d3q19Velocities[6][1]" float64
+param "d3q19Velocities[6][2]" float64
+param "d3q19Velocities[7][0]" float64
+param "d3q19Velocities[7][1]" float64
+param "d3q19Velocities[7][2]" float64
+param "d3q19Velocities[8][0]" float64
+param "d3q19Velocities[8][1]" float64
+param "d3q19Velocities[8][2]" float64
+param "d3q19Velocities[9][0]" float64
+param "d3q19Velocities[9][1]" float64
+param "d3q19Velocities[9][2]" float64
+param "d3q19Velocities[10][0]" float64
+param "d3q19Velocities[10][1]" float64
+param "d3q19Velocities[10][2]" float64
+param "d3q19Velocities[11][0]" float64
+param "d3q19Velocities[11][1]" float64
+param "d3q19Velocities[11][2]" float64
+param "d3q19Velocities[12][0]" float64
+param "d3q19Velocities[12][1]" float64
+param "d3q19Velocities[12][2]" float64
+param "d3q19Velocities[13][0]" float64
+param "d3q19Velocities[13][1]" float64
+param "d3q19Velocities[13][2]" float64
+param "d3q19Velocities[14][0]" float64
+param "d3q19Velocities[14][1]" float64
+param "d3q19Velocities[14][2]" float64
+param "d3q19Velocities[15][0]" float64
+param "d3q19Velocities[15][1]" float64
+param "d3q19Velocities[15][2]" float64
+param "d3q19Velocities[16][0]" float64
+param "d3q19Velocities[16][1]" float64
+param "d3q19Velocities[16][2]" float64
+param "d3q19Velocities[17][0]" float64
+param "d3q19Velocities[17][1]" float64
+param "d3q19Velocities[17][2]" float64
+param "d3q19Velocities[18][0]" float64
+param "d3q19Velocities[18][1]" float64
+param "d3q19Velocities[18][2]" float64
+param "d3q19Weights[0]" float64
+param omega float64
+param "d3q19Weights[1]" float64
+param "d3q19Weights[2]" float64
+param "d3q19Weights[3]" float64
+param "d3q19Weights[4]" float64
+param "d3q19Weights[5]" float64
+param "d3q19Weights[6]" float64
+param "d3q19Weights[7]" float64
+param "d3q19Weights[8]" float64
+param "d3q19Weights[9]" float64
+param "d3q19Weights[10]" float64
+param "d3q19Weights[11]" float64
+param "d3q19Weights[12]" float64
+param "d3q19Weights[13]" float64
+param "d3q19Weights[14]" float64
+param "d3q19Weights[15]" float64
+param "d3q19Weights[16]" float64
+param "d3q19Weights[17]" float64
+param "d3q19Weights[18]" float64
+
+for z from 0 below f.Extent(1) {
+	for y from 0 below f.Extent(2) {
+		for x from 0 below f.Extent(3) {
+			v1 = load float64 f[0, z, y, x]
+			v2 = add float64 v1, 0.0
+			v3 = mul float64 "d3q19Velocities[0][0]", v1
+			v4 = add float64 v3, 0.0
+			v5 = mul float64 "d3q19Velocities[0][1]", v1
+			v6 = add float64 v5, 0.0
+			v7 = mul float64 "d3q19Velocities[0][2]", v1
+			v8 = add float64 v7, 0.0
+			v9 = load float64 f[1, z, y, x]
+			v10 = add float64 v2, v9
+			v11 = mul float64 "d3q19Velocities[1][0]", v9
+			v12 = add float64 v4, v11
+			v13 = mul float64 "d3q19Velocities[1][1]", v9
+			v14 = add float64 v6, v13
+			v15 = mul float64 "d3q19Velocities[1][2]", v9
+			v16 = add float64 v8, v15
+			v17 = load float64 f[2, z, y, x]
+			v18 = add float64 v10, v17
+			v19 = mul float64 "d3q19Velocities[2][0]", v17
+			v20 = add float64 v12, v19
+			v21 = mul float64 "d3q19Velocities[2][1]", v17
+			v22 = add float64 v14, v21
+			v23 = mul float64 "d3q19Velocities[2][2]", v17
+			v24 = add float64 v16, v23
+			v25 = load float64 f[3, z, y, x]
+			v26 = add float64 v18, v25
+			v27 = mul float64 "d3q19Velocities[3][0]", v25
+			v28 = add float64 v20, v27
+			v29 = mul float64 "d3q19Velocities[3][1]", v25
+			v30 = add float64 v22, v29
+			v31 = mul float64 "d3q19Velocities[3][2]", v25
+			v32 = add float64 v24, v31
+			v33 = load float64 f[4, z, y, x]
+			v34 = add float64 v26, v33
+			v35 = mul float64 "d3q19Velocities[4][0]", v33
+			v36 = add float64 v28, v35
+			v37 = mul float64 "d3q19Velocities[4][1]", v33
+			v38 = add float64 v30, v37
+			v39 = mul float64 "d3q19Velocities[4][2]", v33
+			v40 = add float64 v32, v39
+			v41 = load float64 f[5, z, y, x]
+			v42 = add float64 v34, v41
+			v43 = mul float64 "d3q19Velocities[5][0]", v41
+			v44 = add float64 v36, v43
+			v45 = mul float64 "d3q19Velocities[5][1]", v41
+			v46 = add float64 v38, v45
+			v47 = mul float64 "d3q19Velocities[5][2]", v41
+			v48 = add float64 v40, v47
+			v49 = load float64 f[6, z, y, x]
+			v50 = add float64 v42, v49
+			v51 = mul float64 "d3q19Velocities[6][0]", v49
+			v52 = add float64 v44, v51
+			v53 = mul float64 "d3q19Velocities[6][1]", v49
+			v54 = add float64 v46, v53
+			v55 = mul float64 "d3q19Velocities[6][2]", v49
+			v56 = add float64 v48, v55
+			v57 = load float64 f[7, z, y, x]
+			v58 = add float64 v50, v57
+			v59 = mul float64 "d3q19Velocities[7][0]", v57
+			v60 = add float64 v52, v59
+			v61 = mul float64 "d3q19Velocities[7][1]", v57
+			v62 = add float64 v54, v61
+			v63 = mul float64 "d3q19Velocities[7][2]", v57
+			v64 = add float64 v56, v63
+			v65 = load float64 f[8, z, y, x]
+			v66 = add float64 v58, v65
+			v67 = mul float64 "d3q19Velocities[8][0]", v65
+			v68 = add float64 v60, v67
+			v69 = mul float64 "d3q19Velocities[8][1]", v65
+			v70 = add float64 v62, v69
+			v71 = mul float64 "d3q19Velocities[8][2]", v65
+			v72 = add float64 v64, v71
+			v73 = load float64 f[9, z, y, x]
+			v74 = add float64 v66, v73
+			v75 = mul float64 "d3q19Velocities[9][0]", v73
+			v76 = add float64 v68, v75
+			v77 = mul float64 "d3q19Velocities[9][1]", v73
+			v78 = add float64 v70, v77
+			v79 = mul float64 "d3q19Velocities[9][2]", v73
+			v80 = add float64 v72, v79
+			v81 = load float64 f[10, z, y, x]
+			v82 = add float64 v74, v81
+			v83 = mul float64 "d3q19Velocities[10][0]", v81
+			v84 = add float64 v76, v83
+			v85 = mul float64 "d3q19Velocities[10][1]", v81
+			v86 = add float64 v78, v85
+			v87 = mul float64 "d3q19Velocities[10][2]", v81
+			v88 = add float64 v80, v87
+			v89 = load float64 f[11, z, y, x]
+			v90 = add float64 v82, v89
+			v91 = mul float64 "d3q19Velocities[11][0]", v89
+			v92 = add float64 v84, v91
+			v93 = mul float64 "d3q19Velocities[11][1]", v89
+			v94 = add float64 v86, v93
+			v95 = mul float64 "d3q19Velocities[11][2]", v89
+			v96 = add float64 v88, v95
+			v97 = load float64 f[12, z, y, x]
+			v98 = add float64 v90, v97
+			v99 = mul float64 "d3q19Velocities[12][0]", v97
+			v100 = add float64 v92, v99
+			v101 = mul float64 "d3q19Velocities[12][1]", v97
+			v102 = add float64 v94, v101
+			v103 = mul float64 "d3q19Velocities[12][2]", v97
+			v104 = add float64 v96, v103
+			v105 = load float64 f[13, z, y, x]
+			v106 = add float64 v98, v105
+			v107 = mul float64 "d3q19Velocities[13][0]", v105
+			v108 = add float64 v100, v107
+			v109 = mul float64 "d3q19Velocities[13][1]", v105
+			v110 = add float64 v102, v109
+			v111 = mul float64 "d3q19Velocities[13][2]", v105
+			v112 = add float64 v104, v111
+			v113 = load float64 f[14, z, y, x]
+			v114 = add float64 v106, v113
+			v115 = mul float64 "d3q19Velocities[14][0]", v113
+			v116 = add float64 v108, v115
+			v117 = mul float64 "d3q19Velocities[14][1]", v113
+			v118 = add float64 v110, v117
+			v119 = mul float64 "d3q19Velocities[14][2]", v113
+			v120 = add float64 v112, v119
+			v121 = load float64 f[15, z, y, x]
+			v122 = add float64 v114, v121
+			v123 = mul float64 "d3q19Velocities[15][0]", v121
+			v124 = add float64 v116, v123
+			v125 = mul float64 "d3q19Velocities[15][1]", v121
+			v126 = add float64 v118, v125
+			v127 = mul float64 "d3q19Velocities[15][2]", v121
+			v128 = add float64 v120, v127
+			v129 = load float64 f[16, z, y, x]
+			v130 = add float64 v122, v129
+			v131 = mul float64 "d3q19Velocities[16][0]", v129
+			v132 = add float64 v124, v131
+			v133 = mul float64 "d3q19Velocities[16][1]", v129
+			v134 = add float64 v126, v133
+			v135 = mul float64 "d3q19Velocities[16][2]", v129
+			v136 = add float64 v128, v135
+			v137 = load float64 f[17, z, y, x]
+			v138 = add float64 v130, v137
+			v139 = mul float64 "d3q19Velocities[17][0]", v137
+			v140 = add float64 v132, v139
+			v141 = mul float64 "d3q19Velocities[17][1]", v137
+			v142 = add float64 v134, v141
+			v143 = mul float64 "d3q19Velocities[17][2]", v137
+			v144 = add float64 v136, v143
+			v145 = load float64 f[18, z, y, x]
+			v146 = add float64 v138, v145
+			v147 = mul float64 "d3q19Velocities[18][0]", v145
+			v148 = add float64 v140, v147
+			v149 = mul float64 "d3q19Velocities[18][1]", v145
+			v150 = add float64 v142, v149
+			v151 = mul float64 "d3q19Velocities[18][2]", v145
+			v152 = add float64 v144, v151
+			v153 = div float64 v148, v146
+			v154 = div float64 v150, v146
+			v155 = div float64 v152, v146
+			v156 = mul float64 v153, v153
+			v157 = mul float64 v154, v154
+			v158 = add float64 v156, v157
+			v159 = mul float64 v155, v155
+			v160 = add float64 v158, v159
+			v161 = mul float64 "d3q19Velocities[0][0]", v153
+			v162 = mul float64 "d3q19Velocities[0][1]", v154
+			v163 = add float64 v161, v162
+			v164 = mul float64 "d3q19Velocities[0][2]", v155
+			v165 = add float64 v163, v164
+			v166 = mul float64 "d3q19Weights[0]", v146
+			v167 = mul float64 v165, 3.0
+			v168 = add float64 v167, 1.0
+			v169 = mul float64 v165, 4.5
+			v170 = mul float64 v169, v165
+			v171 = add float64 v168, v170
+			v172 = mul float64 v160, 1.5
+			v173 = sub float64 v171, v172
+			v174 = mul float64 v166, v173
+			v175 = load float64 f[0, z, y, x]
+			v176 = sub float64 v174, v175
+			v177 = mul float64 omega, v176
+			v178 = add float64 v175, v177
+			store f[0, z, y, x], v178
+			v179 = mul float64 "d3q19Velocities[1][0]", v153
+			v180 = mul float64 "d3q19Velocities[1][1]", v154
+			v181 = add float64 v179, v180
+			v182 = mul float64 "d3q19Velocities[1][2]", v155
+			v183 = add float64 v181, v182
+			v184 = mul float64 "d3q19Weights[1]", v146
+			v185 = mul float64 v183, 3.0
+			v186 = add float64 v185, 1.0
+			v187 = mul float64 v183, 4.5
+			v188 = mul float64 v187, v183
+			v189 = add float64 v186, v188
+			v190 = sub float64 v189, v172
+			v191 = mul float64 v184, v190
+			v192 = load float64 f[1, z, y, x]
+			v193 = sub float64 v191, v192
+			v194 = mul float64 omega, v193
+			v195 = add float64 v192, v194
+			store f[1, z, y, x], v195
+			v196 = mul float64 "d3q19Velocities[2][0]", v153
+			v197 = mul float64 "d3q19Velocities[2][1]", v154
+			v198 = add float64 v196, v197
+			v199 = mul float64 "d3q19Velocities[2][2]", v155
+			v200 = add float64 v198, v199
+			v201 = mul float64 "d3q19Weights[2]", v146
+			v202 = mul float64 v200, 3.0
+			v203 = add float64 v202, 1.0
+			v204 = mul float64 v200, 4.5
+			v205 = mul float64 v204, v200
+			v206 = add float64 v203, v205
+			v207 = sub float64 v206, v172
+			v208 = mul float64 v201, v207
+			v209 = load float64 f[2, z, y, x]
+			v210 = sub float64 v208, v209
+			v211 = mul float64 omega, v210
+			v212 = add float64 v209, v211
+			store f[2, z, y, x], v212
+			v213 = mul float64 "d3q19Velocities[3][0]", v153
+			v214 = mul float64 "d3q19Velocities[3][1]", v154
+			v215 = add float64 v213, v214
+			v216 = mul float64 "d3q19Velocities[3][2]", v155
+			v217 = add float64 v215, v216
+			v218 = mul float64 "d3q19Weights[3]", v146
+			v219 = mul float64 v217, 3.0
+			v220 = add float64 v219, 1.0
+			v221 = mul float64 v217, 4.5
+			v222 = mul float64 v221, v217
+			v223 = add float64 v220, v222
+			v224 = sub float64 v223, v172
+			v225 = mul float64 v218, v224
+			v226 = load float64 f[3, z, y, x]
+			v227 = sub float64 v225, v226
+			v228 = mul float64 omega, v227
+			v229 = add float64 v226, v228
+			store f[3, z, y, x], v229
+			v230 = mul float64 "d3q19Velocities[4][0]", v153
+			v231 = mul float64 "d3q19Velocities[4][1]", v154
+			v232 = add float64 v230, v231
+			v233 = mul float64 "d3q19Velocities[4][2]", v155
+			v234 = add float64 v232, v233
+			v235 = mul float64 "d3q19Weights[4]", v146
+			v236 = mul float64 v234, 3.0
+			v237 = add float64 v236, 1.0
+			v238 = mul float64 v234, 4.5
+			v239 = mul float64 v238, v234
+			v240 = add float64 v237, v239
+			v241 = sub float64 v240, v172
+			v242 = mul float64 v235, v241
+			v243 = load float64 f[4, z, y, x]
+			v244 = sub float64 v242, v243
+			v245 = mul float64 omega, v244
+			v246 = add float64 v243, v245
+			store f[4, z, y, x], v246
+			v247 = mul float64 "d3q19Velocities[5][0]", v153
+			v248 = mul float64 "d3q19Velocities[5][1]", v154
+			v249 = add float64 v247, v248
+			v250 = mul float64 "d3q19Velocities[5][2]", v155
+			v251 = add float64 v249, v250
+			v252 = mul float64 "d3q19Weights[5]", v146
+			v253 = mul float64 v251, 3.0
+			v254 = add float64 v253, 1.0
+			v255 = mul float64 v251, 4.5
+			v256 = mul float64 v255, v251
+			v257 = add float64 v254, v256
+			v258 = sub float64 v257, v172
+			v259 = mul float64 v252, v258
+			v260 = load float64 f[5, z, y, x]
+			v261 = sub float64 v259, v260
+			v262 = mul float64 omega, v261
+			v263 = add float64 v260, v262
+			store f[5, z, y, x], v263
+			v264 = mul float64 "d3q19Velocities[6][0]", v153
+			v265 = mul float64 "d3q19Velocities[6][1]", v154
+			v266 = add float64 v264, v265
+			v267 = mul float64 "d3q19Velocities[6][2]", v155
+			v268 = add float64 v266, v267
+			v269 = mul float64 "d3q19Weights[6]", v146
+			v270 = mul float64 v268, 3.0
+			v271 = add float64 v270, 1.0
+			v272 = mul float64 v268, 4.5
+			v273 = mul float64 v272, v268
+			v274 = add float64 v271, v273
+			v275 = sub float64 v274, v172
+			v276 = mul float64 v269, v275
+			v277 = load float64 f[6, z, y, x]
+			v278 = sub float64 v276, v277
+			v279 = mul float64 omega, v278
+			v280 = add float64 v277, v279
+			store f[6, z, y, x], v280
+			v281 = mul float64 "d3q19Velocities[7][0]", v153
+			v282 = mul float64 "d3q19Velocities[7][1]", v154
+			v283 = add float64 v281, v282
+			v284 = mul float64 "d3q19Velocities[7][2]", v155
+			v285 = add float64 v283, v284
+			v286 = mul float64 "d3q19Weights[7]", v146
+			v287 = mul float64 v285, 3.0
+			v288 = add float64 v287, 1.0
+			v289 = mul float64 v285, 4.5
+			v290 = mul float64 v289, v285
+			v291 = add float64 v288, v290
+			v292 = sub float64 v291, v172
+			v293 = mul float64 v286, v292
+			v294 = load float64 f[7, z, y, x]
+			v295 = sub float64 v293, v294
+			v296 = mul float64 omega, v295
+			v297 = add float64 v294, v296
+			store f[7, z, y, x], v297
+			v298 = mul float64 "d3q19Velocities[8][0]", v153
+			v299 = mul float64 "d3q19Velocities[8][1]", v154
+			v300 = add float64 v298, v299
+			v301 = mul float64 "d3q19Velocities[8][2]", v155
+			v302 = add float64 v300, v301
+			v303 = mul float64 "d3q19Weights[8]", v146
+			v304 = mul float64 v302, 3.0
+			v305 = add float64 v304, 1.0
+			v306 = mul float64 v302, 4.5
+			v307 = mul float64 v306, v302
+			v308 = add float64 v305, v307
+			v309 = sub float64 v308, v172
+			v310 = mul float64 v303, v309
+			v311 = load float64 f[8, z, y, x]
+			v312 = sub float64 v310, v311
+			v313 = mul float64 omega, v312
+			v314 = add float64 v311, v313
+			store f[8, z, y, x], v314
+			v315 = mul float64 "d3q19Velocities[9][0]", v153
+			v316 = mul float64 "d3q19Velocities[9][1]", v154
+			v317 = add float64 v315, v316
+			v318 = mul float64 "d3q19Velocities[9][2]", v155
+			v319 = add float64 v317, v318
+			v320 = mul float64 "d3q19Weights[9]", v146
+			v321 = mul float64 v319, 3.0
+			v322 = add float64 v321, 1.0
+			v323 = mul float64 v319, 4.5
+			v324 = mul float64 v323, v319
+			v325 = add float64 v322, v324
+			v326 = sub float64 v325, v172
+			v327 = mul float64 v320, v326
+			v328 = load float64 f[9, z, y, x]
+			v329 = sub float64 v327, v328
+			v330 = mul float64 omega, v329
+			v331 = add float64 v328, v330
+			store f[9, z, y, x], v331
+			v332 = mul float64 "d3q19Velocities[10][0]", v153
+			v333 = mul float64 "d3q19Velocities[10][1]", v154
+			v334 = add float64 v332, v333
+			v335 = mul float64 "d3q19Velocities[10][2]", v155
+			v336 = add float64 v334, v335
+			v337 = mul float64 "d3q19Weights[10]", v146
+			v338 = mul float64 v336, 3.0
+			v339 = add float64 v338, 1.0
+			v340 = mul float64 v336, 4.5
+			v341 = mul float64 v340, v336
+			v342 = add float64 v339, v341
+			v343 = sub float64 v342, v172
+			v344 = mul float64 v337, v343
+			v345 = load float64 f[10, z, y, x]
+			v346 = sub float64 v344, v345
+			v347 = mul float64 omega, v346
+			v348 = add float64 v345, v347
+			store f[10, z, y, x], v348
+			v349 = mul float64 "d3q19Velocities[11][0]", v153
+			v350 = mul float64 "d3q19Velocities[11][1]", v154
+			v351 = add float64 v349, v350
+			v352 = mul float64 "d3q19Velocities[11][2]", v155
+			v353 = add float64 v351, v352
+			v354 = mul float64 "d3q19Weights[11]", v146
+			v355 = mul float64 v353, 3.0
+			v356 = add float64 v355, 1.0
+			v357 = mul float64 v353, 4.5
+			v358 = mul float64 v357, v353
+			v359 = add float64 v356, v358
+			v360 = sub float64 v359, v172
+			v361 = mul float64 v354, v360
+			v362 = load float64 f[11, z, y, x]
+			v363 = sub float64 v361, v362
+			v364 = mul float64 omega, v363
+			v365 = add float64 v362, v364
+			store f[11, z, y, x], v365
+			v366 = mul float64 "d3q19Velocities[12][0]", v153
+			v367 = mul float64 "d3q19Velocities[12][1]", v154
+			v368 = add float64 v366, v367
+			v369 = mul float64 "d3q19Velocities[12][2]", v155
+			v370 = add float64 v368, v369
+			v371 = mul float64 "d3q19Weights[12]", v146
+			v372 = mul float64 v370, 3.0
+			v373 = add float64 v372, 1.0
+			v374 = mul float64 v370, 4.5
+			v375 = mul float64 v374, v370
+			v376 = add float64 v373, v375
+			v377 = sub float64 v376, v172
+			v378 = mul float64 v371, v377
+			v379 = load float64 f[12, z, y, x]
+			v380 = sub float64 v378, v379
+			v381 = mul float64 omega, v380
+			v382 = add float64 v379, v381
+			store f[12, z, y, x], v382
+			v383 = mul float64 "d3q19Velocities[13][0]", v153
+			v384 = mul float64 "d3q19Velocities[13][1]", v154
+			v385 = add float64 v383, v384
+			v386 = mul float64 "d3q19Velocities[13][2]", v155
+			v387 = add float64 v385, v386
+			v388 = mul float64 "d3q19Weights[13]", v146
+			v389 = mul float64 v387, 3.0
+			v390 = add float64 v389, 1.0
+			v391 = mul float64 v387, 4.5
+			v392 = mul float64 v391, v387
+			v393 = add float64 v390, v392
+			v394 = sub float64 v393, v172
+			v395 = mul float64 v388, v394
+			v396 = load float64 f[13, z, y, x]
+			v397 = sub float64 v395, v396
+			v398 = mul float64 omega, v397
+			v399 = add float64 v396, v398
+			store f[13, z, y, x], v399
+			v400 = mul float64 "d3q19Velocities[14][0]", v153
+			v401 = mul float64 "d3q19Velocities[14][1]", v154
+			v402 = add float64 v400, v401
+			v403 = mul float64 "d3q19Velocities[14][2]", v155
+			v404 = add float64 v402, v403
+			v405 = mul float64 "d3q19Weights[14]", v146
+			v406 = mul float64 v404, 3.0
+			v407 = add float64 v406, 1.0
+			v408 = mul float64 v404, 4.5
+			v409 = mul float64 v408, v404
+			v410 = add float64 v407, v409
+			v411 = sub float64 v410, v172
+			v412 = mul float64 v405, v411
+			v413 = load float64 f[14, z, y, x]
+			v414 = sub float64 v412, v413
+			v415 = mul float64 omega, v414
+			v416 = add float64 v413, v415
+			store f[14, z, y, x], v416
+			v417 = mul float64 "d3q19Velocities[15][0]", v153
+			v418 = mul float64 "d3q19Velocities[15][1]", v154
+			v419 = add float64 v417, v418
+			v420 = mul float64 "d3q19Velocities[15][2]", v155
+			v421 = add float64 v419, v420
+			v422 = mul float64 "d3q19Weights[15]", v146
+			v423 = mul float64 v421, 3.0
+			v424 = add float64 v423, 1.0
+			v425 = mul float64 v421, 4.5
+			v426 = mul float64 v425, v421
+			v427 = add float64 v424, v426
+			v428 = sub float64 v427, v172
+			v429 = mul float64 v422, v428
+			v430 = load float64 f[15, z, y, x]
+			v431 = sub float64 v429, v430
+			v432 = mul float64 omega, v431
+			v433 = add float64 v430, v432
+			store f[15, z, y, x], v433
+			v434 = mul float64 "d3q19Velocities[16][0]", v153
+			v435 = mul float64 "d3q19Velocities[16][1]", v154
+			v436 = add float64 v434, v435
+			v437 = mul float64 "d3q19Velocities[16][2]", v155
+			v438 = add float64 v436, v437
+			v439 = mul float64 "d3q19Weights[16]", v146
+			v440 = mul float64 v438, 3.0
+			v441 = add float64 v440, 1.0
+			v442 = mul float64 v438, 4.5
+			v443 = mul float64 v442, v438
+			v444 = add float64 v441, v443
+			v445 = sub float64 v444, v172
+			v446 = mul float64 v439, v445
+			v447 = load float64 f[16, z, y, x]
+			v448 = sub float64 v446, v447
+			v449 = mul float64 omega, v448
+			v450 = add float64 v447, v449
+			store f[16, z, y, x], v450
+			v451 = mul float64 "d3q19Velocities[17][0]", v153
+			v452 = mul float64 "d3q19Velocities[17][1]", v154
+			v453 = add float64 v451, v452
+			v454 = mul float64 "d3q19Velocities[17][2]", v155
+			v455 = add float64 v453, v454
+			v456 = mul float64 "d3q19Weights[17]", v146
+			v457 = mul float64 v455, 3.0
+			v458 = add float64 v457, 1.0
+			v459 = mul float64 v455, 4.5
+			v460 = mul float64 v459, v455
+			v461 = add float64 v458, v460
+			v462 = sub float64 v461, v172
+			v463 = mul float64 v456, v462
+			v464 = load float64 f[17, z, y, x]
+			v465 = sub float64 v463, v464
+			v466 = mul float64 omega, v465
+			v467 = add float64 v464, v466
+			store f[17, z, y, x], v467
+			v468 = mul float64 "d3q19Velocities[18][0]", v153
+			v469 = mul float64 "d3q19Velocities[18][1]", v154
+			v470 = add float64 v468, v469
+			v471 = mul float64 "d3q19Velocities[18][2]", v155
+			v472 = add float64 v470, v471
+			v473 = mul float64 "d3q19Weights[18]", v146
+			v474 = mul float64 v472, 3.0
+			v475 = add float64 v474, 1.0
+			v476 = mul float64 v472, 4.5
+			v477 = mul float64 v476, v472
+			v478 = add float64 v475, v477
+			v479 = sub float64 v478, v172
+			v480 = mul float64 v473, v479
+			v481 = load float64 f[18, z, y, x]
+			v482 = sub float64 v480, v481
+			v483 = mul float64 omega, v482
+			v484 = add float64 v481, v483
+			store f[18, z, y, x], v484
+		}
+	}
+}
+`}
+
+var collideSource = loop.Source{
+	Func:  "collideFast",
+	Files: []*loop.File{&fluidsFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "collide", Sum: 0xcd66d8428d39ea51},
+		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var acousticNest1 = loop.Nest{Where: "acoustic at fluids.go:141", Program: `version 1
+view now rank 3
+view courant rank 3
+view before rank 3
+view next rank 3
+param now.Extent(0) int64
+param now.Extent(1) int64
+param now.Extent(2) int64
+param "float32(c[0] * 3)" float32
+param "c[1]" float32
+param "c[2]" float32
+param "c[3]" float32
+param "c[4]" float32
+
+v1 = add int64 now.Extent(0), -4
+v2 = add int64 now.Extent(1), -4
+v3 = add int64 now.Extent(2), -4
+for z from 4 below v1 {
+	v4 = add int64 z, 1
+	v5 = add int64 z, -1
+	v6 = add int64 z, 2
+	v7 = add int64 z, -2
+	v8 = add int64 z, 3
+	v9 = add int64 z, -3
+	v10 = add int64 z, 4
+	v11 = add int64 z, -4
+	for y from 4 below v2 {
+		v12 = add int64 y, 1
+		v13 = add int64 y, -1
+		v14 = add int64 y, 2
+		v15 = add int64 y, -2
+		v16 = add int64 y, 3
+		v17 = add int64 y, -3
+		v18 = add int64 y, 4
+		v19 = add int64 y, -4
+		for x from 4 below v3 {
+			v20 = load float32 now[z, y, x]
+			v21 = mul float32 "float32(c[0] * 3)", v20
+			v22 = add int64 x, 1
+			v23 = load float32 now[z, y, v22]
+			v24 = add int64 x, -1
+			v25 = load float32 now[z, y, v24]
+			v26 = add float32 v23, v25
+			v27 = load float32 now[z, v12, x]
+			v28 = add float32 v26, v27
+			v29 = load float32 now[z, v13, x]
+			v30 = add float32 v28, v29
+			v31 = load float32 now[v4, y, x]
+			v32 = add float32 v30, v31
+			v33 = load float32 now[v5, y, x]
+			v34 = add float32 v32, v33
+			v35 = mul float32 "c[1]", v34
+			v36 = add float32 v21, v35
+			v37 = add int64 x, 2
+			v38 = load float32 now[z, y, v37]
+			v39 = add int64 x, -2
+			v40 = load float32 now[z, y, v39]
+			v41 = add float32 v38, v40
+			v42 = load float32 now[z, v14, x]
+			v43 = add float32 v41, v42
+			v44 = load float32 now[z, v15, x]
+			v45 = add float32 v43, v44
+			v46 = load float32 now[v6, y, x]
+			v47 = add float32 v45, v46
+			v48 = load float32 now[v7, y, x]
+			v49 = add float32 v47, v48
+			v50 = mul float32 "c[2]", v49
+			v51 = add float32 v36, v50
+			v52 = add int64 x, 3
+			v53 = load float32 now[z, y, v52]
+			v54 = add int64 x, -3
+			v55 = load float32 now[z, y, v54]
+			v56 = add float32 v53, v55
+			v57 = load float32 now[z, v16, x]
+			v58 = add float32 v56, v57
+			v59 = load float32 now[z, v17, x]
+			v60 = add float32 v58, v59
+			v61 = load float32 now[v8, y, x]
+			v62 = add float32 v60, v61
+			v63 = load float32 now[v9, y, x]
+			v64 = add float32 v62, v63
+			v65 = mul float32 "c[3]", v64
+			v66 = add float32 v51, v65
+			v67 = add int64 x, 4
+			v68 = load float32 now[z, y, v67]
+			v69 = add int64 x, -4
+			v70 = load float32 now[z, y, v69]
+			v71 = add float32 v68, v70
+			v72 = load float32 now[z, v18, x]
+			v73 = add float32 v71, v72
+			v74 = load float32 now[z, v19, x]
+			v75 = add float32 v73, v74
+			v76 = load float32 now[v10, y, x]
+			v77 = add float32 v75, v76
+			v78 = load float32 now[v11, y, x]
+			v79 = add float32 v77, v78
+			v80 = mul float32 "c[4]", v79
+			v81 = add float32 v66, v80
+			v82 = load float32 courant[z, y, x]
+			v83 = load float32 now[z, y, x]
+			v84 = mul float32 v83, 2.0
+			v85 = load float32 before[z, y, x]
+			v86 = sub float32 v84, v85
+			v87 = mul float32 v82, v82
+			v88 = mul float32 v87, v81
+			v89 = add float32 v86, v88
+			store next[z, y, x], v89
+		}
+	}
+}
+`}
+
+var acousticSource = loop.Source{
+	Func:  "acousticFast",
+	Files: []*loop.File{&fluidsFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "acoustic", Sum: 0xed41d4a833da73e8},
+		{Name: "V32", Sum: 0xb95f5be69ab02c82, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var advectNest1 = loop.Nest{Where: "advect at fluids.go:175", Program: `version 1
+view u rank 2
+view v rank 2
+view q rank 2
+view next rank 2
+param ny int64
+param nx int64
+param dt float64
+
+v1 = mul int64 nx, 2
+v2 = eq int64 nx, 0
+v3 = not bool v2
+v4 = mul int64 ny, 2
+v5 = eq int64 ny, 0
+v6 = not bool v5
+for y from 0 below ny {
+	v7 = convert float64 y
+	for x from 0 below nx {
+		v8 = convert float64 x
+		v9 = load float64 u[y, x]
+		v10 = mul float64 dt, v9
+		v11 = sub float64 v8, v10
+		v12 = load float64 v[y, x]
+		v13 = mul float64 dt, v12
+		v14 = sub float64 v7, v13
+		v15 = floor float64 v11
+		v16 = floor float64 v14
+		v17 = sub float64 v11, v15
+		v18 = sub float64 v14, v16
+		v19 = convert int64 v15
+		v20 = add int64 v19, v1
+		require v3 fault=divide
+		v21 = rem int64 v20, nx
+		v22 = convert int64 v16
+		v23 = add int64 v22, v4
+		require v6 fault=divide
+		v24 = rem int64 v23, ny
+		v25 = add int64 v21, 1
+		v26 = rem int64 v25, nx
+		v27 = add int64 v24, 1
+		v28 = rem int64 v27, ny
+		v29 = load float64 q[v24, v21]
+		v30 = load float64 q[v24, v26]
+		v31 = sub float64 v30, v29
+		v32 = mul float64 v17, v31
+		v33 = add float64 v29, v32
+		v34 = load float64 q[v28, v21]
+		v35 = load float64 q[v28, v26]
+		v36 = sub float64 v35, v34
+		v37 = mul float64 v17, v36
+		v38 = add float64 v34, v37
+		v39 = sub float64 v38, v33
+		v40 = mul float64 v18, v39
+		v41 = add float64 v33, v40
+		store next[y, x], v41
+	}
+}
+`}
+
+var advectSource = loop.Source{
+	Func:  "advectFast",
+	Files: []*loop.File{&fluidsFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "advect", Sum: 0xe5d5be0526b93e0e, Imports: []string{"math"}},
+		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+		{Name: "lerp", Sum: 0x85f35df16eda70e3},
 	},
 }
 
@@ -2901,7 +5144,7 @@ for i from 0 below rows {
 //go:embed learning.go
 var learningText string
 
-var learningFile = loop.File{Text: &learningText, Sum: 0xf183f7f255af18c9}
+var learningFile = loop.File{Text: &learningText, Sum: 0xad733df3ddab1da1}
 
 var softmaxSource = loop.Source{
 	Func:  "softmaxFast",
@@ -2953,6 +5196,464 @@ var assignSource = loop.Source{
 	Decls: []loop.Decl{
 		{Name: "assign", Sum: 0x05c8e21e51dbd773, Imports: []string{"math", "github.com/strided/strided"}},
 		{Name: "V32", Sum: 0xb95f5be69ab02c82, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var columnStatsNest1 = loop.Nest{Where: "columnStats at learning.go:92", Program: `version 1
+view mean rank 1
+view rows rank 2
+param columns int64
+param i int64
+
+for j from 0 below columns {
+	v1 = load float64 mean[j]
+	v2 = load float64 rows[i, j]
+	v3 = add float64 v1, v2
+	store mean[j], v3
+}
+`}
+
+var columnStatsNest2 = loop.Nest{Where: "columnStats at learning.go:96", Program: `version 1
+view mean rank 1
+param columns int64
+param n int64
+
+v1 = convert float64 n
+for j from 0 below columns {
+	v2 = load float64 mean[j]
+	v3 = div float64 v2, v1
+	store mean[j], v3
+}
+`}
+
+var columnStatsNest3 = loop.Nest{Where: "columnStats at learning.go:100", Program: `version 1
+view rows rank 2
+view mean rank 1
+view variance rank 1
+param columns int64
+param i int64
+
+for j from 0 below columns {
+	v1 = load float64 rows[i, j]
+	v2 = load float64 mean[j]
+	v3 = sub float64 v1, v2
+	v4 = load float64 variance[j]
+	v5 = mul float64 v3, v3
+	v6 = add float64 v4, v5
+	store variance[j], v6
+}
+`}
+
+var columnStatsNest4 = loop.Nest{Where: "columnStats at learning.go:105", Program: `version 1
+view variance rank 1
+param columns int64
+param "float64(int64(n) + (-1))" float64
+
+for j from 0 below columns {
+	v1 = load float64 variance[j]
+	v2 = div float64 v1, "float64(int64(n) + (-1))"
+	store variance[j], v2
+}
+`}
+
+var columnStatsNest5 = loop.Nest{Where: "columnStats at learning.go:99", Program: `version 1
+view rows rank 2
+view mean rank 1
+view variance rank 1
+param n int64
+param columns int64
+
+for i from 0 below n {
+	for j from 0 below columns {
+		v1 = load float64 rows[i, j]
+		v2 = load float64 mean[j]
+		v3 = sub float64 v1, v2
+		v4 = load float64 variance[j]
+		v5 = mul float64 v3, v3
+		v6 = add float64 v4, v5
+		store variance[j], v6
+	}
+}
+`}
+
+var columnStatsNest6 = loop.Nest{Where: "columnStats at learning.go:91", Program: `version 1
+view mean rank 1
+view rows rank 2
+param n int64
+param columns int64
+
+for i from 0 below n {
+	for j from 0 below columns {
+		v1 = load float64 mean[j]
+		v2 = load float64 rows[i, j]
+		v3 = add float64 v1, v2
+		store mean[j], v3
+	}
+}
+`}
+
+var columnStatsSource = loop.Source{
+	Func:  "columnStatsFast",
+	Files: []*loop.File{&learningFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "columnStats", Sum: 0x5093001b6bbd8b2c},
+		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var lennardJonesNest1 = loop.Nest{Where: "lennardJones at matter.go:55", Program: `version 1
+view position rank 1
+view counts rank 1
+view neighbours rank 2
+view force rank 1
+param position.Extent(0) int64
+param box float64
+param "float64(cutoff * cutoff)" float64
+param energy float64
+
+energy#2 = var float64 energy
+for i from 0 below position.Extent(0) {
+	v1 = load float64 position[i]
+	v2 = load float64 position[i]+8
+	v3 = load float64 position[i]+16
+	v4 = load int32 counts[i]
+	v5 = convert int64 v4
+	sum = var float64 0.0
+	sum#2 = var float64 0.0
+	sum#3 = var float64 0.0
+	for k from 0 below v5 {
+		v6 = load int32 neighbours[i, k]
+		v7 = convert int64 v6
+		v8 = load float64 position[v7]
+		v9 = load float64 position[v7]+8
+		v10 = load float64 position[v7]+16
+		v11 = sub float64 v1, v8
+		v12 = sub float64 v2, v9
+		v13 = sub float64 v3, v10
+		v14 = div float64 v11, box
+		v15 = roundtoeven float64 v14
+		v16 = mul float64 box, v15
+		v17 = sub float64 v11, v16
+		v18 = div float64 v12, box
+		v19 = roundtoeven float64 v18
+		v20 = mul float64 box, v19
+		v21 = sub float64 v12, v20
+		v22 = div float64 v13, box
+		v23 = roundtoeven float64 v22
+		v24 = mul float64 box, v23
+		v25 = sub float64 v13, v24
+		v26 = mul float64 v17, v17
+		v27 = mul float64 v21, v21
+		v28 = add float64 v26, v27
+		v29 = mul float64 v25, v25
+		v30 = add float64 v28, v29
+		v31 = le float64 "float64(cutoff * cutoff)", v30
+		v32 = not bool v31
+		if v32 {
+			v33 = div float64 1.0, v30
+			v34 = mul float64 v33, v33
+			v35 = mul float64 v34, v33
+			v36 = mul float64 v33, 48.0
+			v37 = mul float64 v36, v35
+			v38 = sub float64 v35, 0.5
+			v39 = mul float64 v37, v38
+			v40 = mul float64 v39, v17
+			v41 = mul float64 v39, v21
+			v42 = mul float64 v39, v25
+			fold add sum, v40
+			fold add sum#2, v41
+			fold add sum#3, v42
+			v43 = mul float64 v35, 2.0
+			v44 = sub float64 v35, 1.0
+			v45 = mul float64 v43, v44
+			fold add energy#2, v45
+		}
+	}
+	v46 = get float64 sum
+	v47 = get float64 sum#2
+	v48 = get float64 sum#3
+	store force[i], v46
+	store force[i]+8, v47
+	store force[i]+16, v48
+}
+return energy#2
+`}
+
+//go:embed matter.go
+var matterText string
+
+var matterFile = loop.File{Text: &matterText, Sum: 0x344d4599109c67f1}
+
+var lennardJonesSource = loop.Source{
+	Func:  "lennardJonesFast",
+	Files: []*loop.File{&matterFile},
+	Decls: []loop.Decl{
+		{Name: "lennardJones", Sum: 0xe0af332e7328d073, Imports: []string{"github.com/strided/strided"}},
+		{Name: "vec3", Sum: 0x810b15e87850d944},
+		{Name: "vec3.minus", Sum: 0x7c0a936e267deb12},
+		{Name: "vec3.nearestImage", Sum: 0xb290b839161060cb, Imports: []string{"math"}},
+		{Name: "vec3.dot", Sum: 0x5da3009518abd564},
+		{Name: "vec3.plus", Sum: 0xf9aca2e7abaa012c},
+		{Name: "vec3.times", Sum: 0x11abada2eeec3da7},
+	},
+}
+
+var isingNest1 = loop.Nest{Where: "ising at matter.go:96", Program: `version 1
+view spins rank 2
+array chance len 5
+param n int64
+param colour int64
+param sweep uint32
+
+v1 = eq int64 n, 0
+v2 = not bool v1
+v3 = mul uint32 sweep, 2654435769
+for y from 0 below n {
+	v4 = add int64 y, colour
+	v5 = rem int64 v4, 2
+	v6 = sub int64 n, v5
+	v7 = add int64 v6, 1
+	v8 = div int64 v7, 2
+	v9 = add int64 y, n
+	v10 = add int64 v9, -1
+	v11 = rem int64 v10, n
+	v12 = add int64 y, 1
+	v13 = rem int64 v12, n
+	v14 = mul int64 y, n
+	for x from 0 below v8 {
+		v15 = mul int64 x, 2
+		v16 = add int64 v5, v15
+		v17 = load int8 spins[y, v16]
+		require v2 fault=divide
+		v18 = load int8 spins[v11, v16]
+		v19 = load int8 spins[v13, v16]
+		v20 = add int8 v18, v19
+		v21 = add int64 v16, n
+		v22 = add int64 v21, -1
+		v23 = rem int64 v22, n
+		v24 = load int8 spins[y, v23]
+		v25 = add int8 v20, v24
+		v26 = add int64 v16, 1
+		v27 = rem int64 v26, n
+		v28 = load int8 spins[y, v27]
+		v29 = add int8 v25, v28
+		v30 = add int64 v14, v16
+		v31 = convert uint32 v30
+		v32 = add uint32 v31, v3
+		v33 = shr uint32 v32, 16
+		v34 = xor uint32 v32, v33
+		v35 = mul uint32 v34, 2246822507
+		v36 = shr uint32 v35, 13
+		v37 = xor uint32 v35, v36
+		v38 = mul uint32 v37, 3266489909
+		v39 = shr uint32 v38, 16
+		v40 = xor uint32 v38, v39
+		v41 = shr uint32 v40, 8
+		v42 = convert float32 v41
+		v43 = mul float32 v42, 5.9604645e-08
+		v44 = mul int8 v17, v29
+		v45 = div int8 v44, 2
+		v46 = add int8 v45, 2
+		v47 = convert int64 v46
+		v48 = load float32 chance[v47]
+		v49 = lt float32 v43, v48
+		if v49 {
+			v50 = neg int8 v17
+			store spins[y, v16], v50
+		}
+	}
+}
+`}
+
+var isingSource = loop.Source{
+	Func:  "isingFast",
+	Files: []*loop.File{&matterFile},
+	Decls: []loop.Decl{
+		{Name: "ising", Sum: 0xece1abcdf8f8ef76, Imports: []string{"math", "github.com/strided/strided"}},
+		{Name: "hashed", Sum: 0x6c3d045d23f383a2},
+	},
+}
+
+var tractionNest1 = loop.Nest{Where: "traction at matter.go:129", Program: `version 1
+view stress rank 3
+view normal rank 2
+view out rank 2
+param out.Extent(0) int64
+
+for p from 0 below out.Extent(0) {
+	v1 = load float64 stress[p, 0, 0]
+	v2 = load float64 normal[p, 0]
+	v3 = mul float64 v1, v2
+	v4 = add float64 v3, 0.0
+	v5 = load float64 stress[p, 0, 1]
+	v6 = load float64 normal[p, 1]
+	v7 = mul float64 v5, v6
+	v8 = add float64 v4, v7
+	v9 = load float64 stress[p, 0, 2]
+	v10 = load float64 normal[p, 2]
+	v11 = mul float64 v9, v10
+	v12 = add float64 v8, v11
+	store out[p, 0], v12
+	v13 = load float64 stress[p, 1, 0]
+	v14 = load float64 normal[p, 0]
+	v15 = mul float64 v13, v14
+	v16 = add float64 v15, 0.0
+	v17 = load float64 stress[p, 1, 1]
+	v18 = load float64 normal[p, 1]
+	v19 = mul float64 v17, v18
+	v20 = add float64 v16, v19
+	v21 = load float64 stress[p, 1, 2]
+	v22 = load float64 normal[p, 2]
+	v23 = mul float64 v21, v22
+	v24 = add float64 v20, v23
+	store out[p, 1], v24
+	v25 = load float64 stress[p, 2, 0]
+	v26 = load float64 normal[p, 0]
+	v27 = mul float64 v25, v26
+	v28 = add float64 v27, 0.0
+	v29 = load float64 stress[p, 2, 1]
+	v30 = load float64 normal[p, 1]
+	v31 = mul float64 v29, v30
+	v32 = add float64 v28, v31
+	v33 = load float64 stress[p, 2, 2]
+	v34 = load float64 normal[p, 2]
+	v35 = mul float64 v33, v34
+	v36 = add float64 v32, v35
+	store out[p, 2], v36
+}
+`}
+
+var tractionSource = loop.Source{
+	Func:  "tractionFast",
+	Files: []*loop.File{&matterFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "traction", Sum: 0x24d36c4b4495aef6},
+		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var neuronsstepNest1 = loop.Nest{Where: "neurons.step at neurons.go:28", Program: `version 1
+view c.v rank 1
+view c.m rank 1
+view c.h rank 1
+view c.n rank 1
+view current rank 1
+param c.v.Extent(0) int64
+param dt float64
+
+for i from 0 below c.v.Extent(0) {
+	v1 = load float64 c.v[i]
+	v2 = load float64 c.m[i]
+	v3 = add float64 v1, 40.0
+	v4 = div float64 v3, 10.0
+	v5 = abs float64 v4
+	v6 = lt float64 v5, 1e-06
+	v7 = mul float64 v3, 0.5
+	v8 = add float64 v7, 10.0
+	v9 = not bool v6
+	if v9 {
+		v10 = neg float64 v3
+		v11 = div float64 v10, 10.0
+		v12 = exp float64 v11
+		v13 = sub float64 1.0, v12
+		v14 = div float64 v3, v13
+	}
+	v15 = select float64 v6, v8, v14
+	v16 = mul float64 v15, 0.1
+	v17 = add float64 v1, 65.0
+	v18 = neg float64 v17
+	v19 = div float64 v18, 18.0
+	v20 = exp float64 v19
+	v21 = mul float64 v20, 4.0
+	v22 = sub float64 1.0, v2
+	v23 = mul float64 v16, v22
+	v24 = mul float64 v21, v2
+	v25 = sub float64 v23, v24
+	v26 = mul float64 dt, v25
+	v27 = add float64 v2, v26
+	v28 = load float64 c.h[i]
+	v29 = div float64 v18, 20.0
+	v30 = exp float64 v29
+	v31 = mul float64 v30, 0.07
+	v32 = add float64 v1, 35.0
+	v33 = neg float64 v32
+	v34 = div float64 v33, 10.0
+	v35 = exp float64 v34
+	v36 = add float64 v35, 1.0
+	v37 = div float64 1.0, v36
+	v38 = sub float64 1.0, v28
+	v39 = mul float64 v31, v38
+	v40 = mul float64 v37, v28
+	v41 = sub float64 v39, v40
+	v42 = mul float64 dt, v41
+	v43 = add float64 v28, v42
+	v44 = load float64 c.n[i]
+	v45 = add float64 v1, 55.0
+	v46 = div float64 v45, 10.0
+	v47 = abs float64 v46
+	v48 = lt float64 v47, 1e-06
+	v49 = mul float64 v45, 0.5
+	v50 = add float64 v49, 10.0
+	v51 = not bool v48
+	if v51 {
+		v52 = neg float64 v45
+		v53 = div float64 v52, 10.0
+		v54 = exp float64 v53
+		v55 = sub float64 1.0, v54
+		v56 = div float64 v45, v55
+	}
+	v57 = select float64 v48, v50, v56
+	v58 = mul float64 v57, 0.01
+	v59 = div float64 v18, 80.0
+	v60 = exp float64 v59
+	v61 = mul float64 v60, 0.125
+	v62 = sub float64 1.0, v44
+	v63 = mul float64 v58, v62
+	v64 = mul float64 v61, v44
+	v65 = sub float64 v63, v64
+	v66 = mul float64 dt, v65
+	v67 = add float64 v44, v66
+	v68 = mul float64 v27, 120.0
+	v69 = mul float64 v68, v27
+	v70 = mul float64 v69, v27
+	v71 = mul float64 v70, v43
+	v72 = sub float64 v1, 50.0
+	v73 = mul float64 v71, v72
+	v74 = mul float64 v67, 36.0
+	v75 = mul float64 v74, v67
+	v76 = mul float64 v75, v67
+	v77 = mul float64 v76, v67
+	v78 = add float64 v1, 77.0
+	v79 = mul float64 v77, v78
+	v80 = add float64 v73, v79
+	v81 = add float64 v1, 54.4
+	v82 = mul float64 v81, 0.3
+	v83 = add float64 v80, v82
+	v84 = load float64 current[i]
+	v85 = sub float64 v84, v83
+	v86 = mul float64 dt, v85
+	v87 = add float64 v1, v86
+	store c.v[i], v87
+	store c.m[i], v27
+	store c.h[i], v43
+	store c.n[i], v67
+}
+`}
+
+//go:embed neurons.go
+var neuronsText string
+
+var neuronsFile = loop.File{Text: &neuronsText, Sum: 0x1e67fe81e9b349d1}
+
+var neuronsstepSource = loop.Source{
+	Func:  "neurons.stepFast",
+	Files: []*loop.File{&neuronsFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "neurons.step", Sum: 0xf60618bffa824aa8, Imports: []string{"math"}},
+		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
+		{Name: "neurons", Sum: 0x71ce4ebaeace7405},
+		{Name: "gate", Sum: 0xee3724f3d05f7797},
+		{Name: "linoid", Sum: 0xb9d29c7675071ba0, Imports: []string{"math"}},
 	},
 }
 
@@ -5407,6 +8108,212 @@ var prolongSource = loop.Source{
 	},
 }
 
+var yuv420Nest1 = loop.Nest{Where: "yuv420 at video.go:23", Program: `version 1
+view src rank 2
+view luma rank 2
+view cb rank 2
+view cr rank 2
+param src.Extent(0) int64
+param src.Extent(1) int64
+
+v1 = add int64 src.Extent(0), 1
+v2 = div int64 v1, 2
+v3 = add int64 src.Extent(1), 1
+v4 = div int64 v3, 2
+for y from 0 below v2 {
+	v5 = mul int64 y, 2
+	v6 = add int64 v5, 1
+	v7 = div int64 v5, 2
+	for x from 0 below v4 {
+		v8 = mul int64 x, 2
+		v9 = load uint8 src[v5, v8]
+		v10 = load uint8 src[v5, v8]+1
+		v11 = load uint8 src[v5, v8]+2
+		v12 = convert int64 v9
+		v13 = mul int64 v12, 66
+		v14 = convert int64 v10
+		v15 = mul int64 v14, 129
+		v16 = add int64 v13, v15
+		v17 = convert int64 v11
+		v18 = mul int64 v17, 25
+		v19 = add int64 v16, v18
+		v20 = add int64 v19, 128
+		v21 = shr int64 v20, 8
+		v22 = add int64 v21, 16
+		v23 = convert uint8 v22
+		store luma[v5, v8], v23
+		v24 = add int64 v8, 1
+		v25 = load uint8 src[v5, v24]
+		v26 = load uint8 src[v5, v24]+1
+		v27 = load uint8 src[v5, v24]+2
+		v28 = convert int64 v25
+		v29 = mul int64 v28, 66
+		v30 = convert int64 v26
+		v31 = mul int64 v30, 129
+		v32 = add int64 v29, v31
+		v33 = convert int64 v27
+		v34 = mul int64 v33, 25
+		v35 = add int64 v32, v34
+		v36 = add int64 v35, 128
+		v37 = shr int64 v36, 8
+		v38 = add int64 v37, 16
+		v39 = convert uint8 v38
+		store luma[v5, v24], v39
+		v40 = add int64 v12, v28
+		v41 = add int64 v14, v30
+		v42 = add int64 v17, v33
+		v43 = load uint8 src[v6, v8]
+		v44 = load uint8 src[v6, v8]+1
+		v45 = load uint8 src[v6, v8]+2
+		v46 = convert int64 v43
+		v47 = mul int64 v46, 66
+		v48 = convert int64 v44
+		v49 = mul int64 v48, 129
+		v50 = add int64 v47, v49
+		v51 = convert int64 v45
+		v52 = mul int64 v51, 25
+		v53 = add int64 v50, v52
+		v54 = add int64 v53, 128
+		v55 = shr int64 v54, 8
+		v56 = add int64 v55, 16
+		v57 = convert uint8 v56
+		store luma[v6, v8], v57
+		v58 = add int64 v40, v46
+		v59 = add int64 v41, v48
+		v60 = add int64 v42, v51
+		v61 = load uint8 src[v6, v24]
+		v62 = load uint8 src[v6, v24]+1
+		v63 = load uint8 src[v6, v24]+2
+		v64 = convert int64 v61
+		v65 = mul int64 v64, 66
+		v66 = convert int64 v62
+		v67 = mul int64 v66, 129
+		v68 = add int64 v65, v67
+		v69 = convert int64 v63
+		v70 = mul int64 v69, 25
+		v71 = add int64 v68, v70
+		v72 = add int64 v71, 128
+		v73 = shr int64 v72, 8
+		v74 = add int64 v73, 16
+		v75 = convert uint8 v74
+		store luma[v6, v24], v75
+		v76 = add int64 v58, v64
+		v77 = add int64 v59, v66
+		v78 = add int64 v60, v69
+		v79 = add int64 v76, 2
+		v80 = div int64 v79, 4
+		v81 = add int64 v77, 2
+		v82 = div int64 v81, 4
+		v83 = add int64 v78, 2
+		v84 = div int64 v83, 4
+		v85 = mul int64 v80, -38
+		v86 = mul int64 v82, 74
+		v87 = sub int64 v85, v86
+		v88 = mul int64 v84, 112
+		v89 = add int64 v87, v88
+		v90 = add int64 v89, 128
+		v91 = shr int64 v90, 8
+		v92 = add int64 v91, 128
+		v93 = convert uint8 v92
+		v94 = div int64 v8, 2
+		store cb[v7, v94], v93
+		v95 = mul int64 v80, 112
+		v96 = mul int64 v82, 94
+		v97 = sub int64 v95, v96
+		v98 = mul int64 v84, 18
+		v99 = sub int64 v97, v98
+		v100 = add int64 v99, 128
+		v101 = shr int64 v100, 8
+		v102 = add int64 v101, 128
+		v103 = convert uint8 v102
+		store cr[v7, v94], v103
+	}
+}
+`}
+
+//go:embed video.go
+var videoText string
+
+var videoFile = loop.File{Text: &videoText, Sum: 0xc08291600b669361}
+
+var yuv420Source = loop.Source{
+	Func:  "yuv420Fast",
+	Files: []*loop.File{&videoFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "yuv420", Sum: 0x1c09f4e7820c5bd7, Imports: []string{"github.com/strided/strided"}},
+		{Name: "rgb24", Sum: 0x379f55ca07111444},
+		{Name: "V8", Sum: 0x01d2b02f7dc8fc18, Imports: []string{"github.com/strided/strided"}},
+	},
+}
+
+var medianNest1 = loop.Nest{Where: "median at video.go:53", Program: `version 1
+view src rank 2
+view dst rank 2
+param src.Extent(0) int64
+param src.Extent(1) int64
+
+v1 = add int64 src.Extent(0), -1
+v2 = add int64 src.Extent(1), -1
+for y from 1 below v1 {
+	v3 = add int64 y, -1
+	v4 = add int64 y, 1
+	for x from 1 below v2 {
+		v5 = add int64 x, -1
+		v6 = load uint8 src[v3, v5]
+		v7 = load uint8 src[y, v5]
+		v8 = load uint8 src[v4, v5]
+		v9 = min uint8 v6, v7
+		v10 = max uint8 v6, v7
+		v11 = min uint8 v10, v8
+		v12 = max uint8 v10, v8
+		v13 = min uint8 v9, v11
+		v14 = max uint8 v9, v11
+		v15 = add int64 x, 1
+		v16 = load uint8 src[v3, x]
+		v17 = load uint8 src[y, x]
+		v18 = load uint8 src[v4, x]
+		v19 = min uint8 v16, v17
+		v20 = max uint8 v16, v17
+		v21 = min uint8 v20, v18
+		v22 = max uint8 v20, v18
+		v23 = min uint8 v19, v21
+		v24 = max uint8 v19, v21
+		v25 = load uint8 src[v3, v15]
+		v26 = load uint8 src[y, v15]
+		v27 = load uint8 src[v4, v15]
+		v28 = min uint8 v25, v26
+		v29 = max uint8 v25, v26
+		v30 = min uint8 v29, v27
+		v31 = max uint8 v29, v27
+		v32 = min uint8 v28, v30
+		v33 = max uint8 v28, v30
+		v34 = min uint8 v14, v24
+		v35 = max uint8 v14, v24
+		v36 = min uint8 v35, v33
+		v37 = max uint8 v34, v36
+		v38 = max uint8 v13, v23
+		v39 = max uint8 v38, v32
+		v40 = min uint8 v12, v22
+		v41 = min uint8 v40, v31
+		v42 = min uint8 v39, v37
+		v43 = max uint8 v39, v37
+		v44 = min uint8 v43, v41
+		v45 = max uint8 v42, v44
+		store dst[y, x], v45
+	}
+}
+`}
+
+var medianSource = loop.Source{
+	Func:  "medianFast",
+	Files: []*loop.File{&videoFile, &lbmFile},
+	Decls: []loop.Decl{
+		{Name: "median", Sum: 0x25fae376677063bd},
+		{Name: "V8", Sum: 0x01d2b02f7dc8fc18, Imports: []string{"github.com/strided/strided"}},
+		{Name: "sorted3", Sum: 0x633deb23f0825f48},
+	},
+}
+
 // If this does not compile, the loops above are stale: run go generate.
 func _() {
 	_ = (*csr).times
@@ -5415,9 +8322,18 @@ func _() {
 	_ = matVec
 	_ = shortcut
 	const _ = min(0)
+	_ = fftStage
+	_ = biquads
+	_ = amplify
 	_ = blackScholes
 	_ = binomial
 	const _ = max(0)
+	_ = euler
+	_ = collide
+	var _ *[19][3]float64 = &d3q19Velocities
+	var _ *[19]float64 = &d3q19Weights
+	_ = acoustic
+	_ = advect
 	_ = blur
 	_ = grey
 	_ = sobel
@@ -5426,6 +8342,11 @@ func _() {
 	_ = histogram
 	_ = softmax
 	_ = assign
+	_ = columnStats
+	_ = lennardJones
+	_ = ising
+	_ = traction
+	_ = (*neurons).step
 	_ = life
 	_ = mandelbrot
 	_ = nBody
@@ -5463,4 +8384,6 @@ func _() {
 	_ = residual
 	_ = restrict
 	_ = prolong
+	_ = yuv420
+	_ = median
 }
