@@ -27,9 +27,9 @@ var hodgkinHuxleyJob = Job{"hodgkin_huxley", smallAndLarge(4000, 1_500_000), fun
 func (c *neurons) step(current *V64, dt float64) {
 	for i := range c.v.Extent(0) {
 		v := c.v.At(i)
-		m := gate(c.m.At(i), 0.1*linoid(v+40, 10), 4*math.Exp(-(v+65)/18), dt)
+		m := gate(c.m.At(i), 0.1*linoid(v+40), 4*math.Exp(-(v+65)/18), dt)
 		h := gate(c.h.At(i), 0.07*math.Exp(-(v+65)/20), 1/(1+math.Exp(-(v+35)/10)), dt)
-		n := gate(c.n.At(i), 0.01*linoid(v+55, 10), 0.125*math.Exp(-(v+65)/80), dt)
+		n := gate(c.n.At(i), 0.01*linoid(v+55), 0.125*math.Exp(-(v+65)/80), dt)
 		ionic := 120*m*m*m*h*(v-50) + 36*n*n*n*n*(v+77) + 0.3*(v+54.4)
 		c.v.Set(v+dt*(current.At(i)-ionic), i)
 		c.m.Set(m, i)
@@ -41,7 +41,8 @@ func (c *neurons) step(current *V64, dt float64) {
 func gate(open, alpha, beta, dt float64) float64 { return open + dt*(alpha*(1-open)-beta*open) }
 
 // linoid is x/(1-exp(-x/scale)), with its limit near zero.
-func linoid(x, scale float64) float64 {
+func linoid(x float64) float64 {
+	const scale = 10
 	if math.Abs(x/scale) < 1e-6 {
 		return scale + x/2
 	}

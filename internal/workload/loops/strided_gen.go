@@ -1634,9 +1634,9 @@ func (c *neurons) stepFast(current *V64, dt float64) {
 						_ = i
 						{
 							v := c.v.At(i)
-							m := gate(c.m.At(i), 0.1*linoid(v+40, 10), 4*math.Exp(-(v+65)/18), dt)
+							m := gate(c.m.At(i), 0.1*linoid(v+40), 4*math.Exp(-(v+65)/18), dt)
 							h := gate(c.h.At(i), 0.07*math.Exp(-(v+65)/20), 1/(1+math.Exp(-(v+35)/10)), dt)
-							n := gate(c.n.At(i), 0.01*linoid(v+55, 10), 0.125*math.Exp(-(v+65)/80), dt)
+							n := gate(c.n.At(i), 0.01*linoid(v+55), 0.125*math.Exp(-(v+65)/80), dt)
 							ionic := 120*m*m*m*h*(v-50) + 36*n*n*n*n*(v+77) + 0.3*(v+54.4)
 							c.v.Set(v+dt*(current.At(i)-ionic), i)
 							c.m.Set(m, i)
@@ -1649,9 +1649,9 @@ func (c *neurons) stepFast(current *V64, dt float64) {
 		default:
 			for i := range c.v.Extent(0) {
 				v := c.v.At(i)
-				m := gate(c.m.At(i), 0.1*linoid(v+40, 10), 4*math.Exp(-(v+65)/18), dt)
+				m := gate(c.m.At(i), 0.1*linoid(v+40), 4*math.Exp(-(v+65)/18), dt)
 				h := gate(c.h.At(i), 0.07*math.Exp(-(v+65)/20), 1/(1+math.Exp(-(v+35)/10)), dt)
-				n := gate(c.n.At(i), 0.01*linoid(v+55, 10), 0.125*math.Exp(-(v+65)/80), dt)
+				n := gate(c.n.At(i), 0.01*linoid(v+55), 0.125*math.Exp(-(v+65)/80), dt)
 				ionic := 120*m*m*m*h*(v-50) + 36*n*n*n*n*(v+77) + 0.3*(v+54.4)
 				c.v.Set(v+dt*(current.At(i)-ionic), i)
 				c.m.Set(m, i)
@@ -5643,17 +5643,17 @@ for i from 0 below c.v.Extent(0) {
 //go:embed neurons.go
 var neuronsText string
 
-var neuronsFile = loop.File{Text: &neuronsText, Sum: 0x1e67fe81e9b349d1}
+var neuronsFile = loop.File{Text: &neuronsText, Sum: 0x64db956be9428b1b}
 
 var neuronsstepSource = loop.Source{
 	Func:  "neurons.stepFast",
 	Files: []*loop.File{&neuronsFile, &lbmFile},
 	Decls: []loop.Decl{
-		{Name: "neurons.step", Sum: 0xf60618bffa824aa8, Imports: []string{"math"}},
+		{Name: "neurons.step", Sum: 0xa2e40aca02c7fbb0, Imports: []string{"math"}},
 		{Name: "V64", Sum: 0xf027258af5a02564, Imports: []string{"github.com/strided/strided"}},
 		{Name: "neurons", Sum: 0x71ce4ebaeace7405},
 		{Name: "gate", Sum: 0xee3724f3d05f7797},
-		{Name: "linoid", Sum: 0xb9d29c7675071ba0, Imports: []string{"math"}},
+		{Name: "linoid", Sum: 0x85be6d9c2577f3cc, Imports: []string{"math"}},
 	},
 }
 
