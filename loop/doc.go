@@ -12,7 +12,8 @@
 //
 // That gives smoothFast, with the same signature and the same results. In it each nest of loops over
 // views is a small program, which becomes vector code for the processor and the pitches at hand, and runs on all
-// threads. Statements outside the nests stay ordinary Go, as does a time loop around them.
+// threads. Statements outside the nests stay ordinary Go, as does a time loop around them. A loop that takes
+// short rows in order, as for the sums of columns, is compiled with them and runs on one thread.
 //
 // # What compiles
 //

@@ -55,7 +55,7 @@ func (c *Call) bind(bind func(call *Call)) {
 func (c *Call) Run() Way { return Way((*engine.Call)(c).Run()) }
 
 // Sweep is [Call.Run] for a nest whose outermost turns may need earlier ones, and that does not break out of them.
-// Short turns are compiled, and run in order on one thread. Long ones are Stepwise.
+// Short turns are compiled, and run in order on one thread. Long ones are Stepwise, as are those that cannot be compiled together.
 func (c *Call) Sweep() Way { return Way((*engine.Call)(c).Sweep()) }
 
 // End lets go of the operands. The call must not be used again.

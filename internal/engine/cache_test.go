@@ -182,7 +182,11 @@ func TestEachWayIsExplainedOnce(t *testing.T) {
 		for _, c := range []struct{ rows, start int }{{9, 100}, {0, 100}, {9, 1}} {
 			s.run(over(0, c.rows, grid(memory, 9, 9, 1, 9), grid(memory[c.start:], 9, 9, 1, 9)).with(9))
 		}
+		const wide = 50_000
+		row := func() *view { return grid(make([]float64, wide), 1, wide, wide, 1) }
+		assert.Equal(t, Stepwise, s.bind(over(0, 1, row(), row()).with(wide)).Sweep())
 	}
 	assert.Equal(t, "strided: f at f.go:1 ran compiled for "+kernel.Current().String()+", in the order j, i, on 1 thread\n"+
-		"strided: f at f.go:1 ran as the plain loop, because it writes dst, which overlaps src\n", said.String())
+		"strided: f at f.go:1 ran as the plain loop, because it writes dst, which overlaps src\n"+
+		"strided: f at f.go:1 ran as Go around its inner loops, because its turns are long, and may depend on each other\n", said.String())
 }

@@ -104,7 +104,10 @@ func (c *Call) Sweep() Way {
 }
 
 func (c *Call) run(d device) Way {
-	if c.failed {
+	switch {
+	case c.failed && c.sweeps:
+		return c.step(failedBinding)
+	case c.failed:
 		return c.decline(failedBinding)
 	}
 	c.checkArguments()
@@ -125,9 +128,8 @@ func (c *Call) decide(d device, ready bool) Way {
 	switch {
 	case c.setting.sound == 0:
 		return c.decline(c.setting.refusal)
-	case c.sweeps && c.turnsAreLong():
-		c.outcome.why = longTurns
-		return Stepwise
+	case c.sweeps && c.turnCycles() > longTurn:
+		return c.step(longTurns)
 	case c.lacksCell:
 		return c.decline(missingOperand)
 	case !ready && !c.paysForThreads():
@@ -135,7 +137,10 @@ func (c *Call) decide(d device, ready bool) Way {
 	}
 
 	c.layout = c.findLayout()
-	if why := c.findAliases(); why != noReason {
+	switch why := c.findAliases(); {
+	case why != noReason && c.sweeps && c.turnCycles() > briefTurn: // the inner nests may have no such trouble
+		return c.step(why)
+	case why != noReason:
 		return c.decline(why)
 	}
 	c.verdict = c.findVerdict()
@@ -174,6 +179,11 @@ func (c *Call) conclude(failed trap) Way {
 func (c *Call) decline(why reason) Way {
 	c.outcome.why = why
 	return Plain
+}
+
+func (c *Call) step(why reason) Way {
+	c.outcome.why = why
+	return Stepwise
 }
 
 // End lets go of the operands, and of the call.

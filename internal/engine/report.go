@@ -154,15 +154,17 @@ func (c *Call) tell(way Way) {
 	}
 }
 
-// isNews reports whether a call is the first to run compiled, or the first not to.
+// isNews reports whether a call is the first to run compiled, the first to run stepwise, or the first to run plain.
 // One without turns counts only as the very first, so that it cannot hide a better reason.
 func (p *program) isNews(way Way, why reason) bool {
-	const compiled, plain, empty = 1, 2, 4
+	const compiled, stepwise, plain, empty = 1, 2, 4, 8
 	said := p.explained.Load()
 	var line uint32 = plain
 	switch {
 	case way == Compiled:
 		line = compiled
+	case way == Stepwise:
+		line = stepwise
 	case why == noTurns && said != 0:
 		return false
 	case why == noTurns:

@@ -19,8 +19,6 @@ type edit struct {
 	text     string
 }
 
-func (c *copier) clone() *copier { return &copier{c.file, slices.Clone(c.edits)} }
-
 // replace overrides the edits within the node.
 func (c *copier) replace(node ast.Node, text string) {
 	c.edits = append(c.edits, edit{node.Pos(), node.End(), text})

@@ -136,7 +136,7 @@ func TestGeneratedCode(t *testing.T) {
 	for name, want := range map[string]struct{ nests, kept int }{
 		"step": {1, 0}, "labels": {2, 0}, "timeLoop": {1, 2}, "redBlack": {1, 2}, "repeatedAdds": {1, 1},
 		"repeatedScatter": {1, 1}, "sparseRows": {1, 0}, "fields": {1, 1}, "literal": {1, 0}, "methods": {0, 0},
-		"columnSums": {2, 1}, "sweepsInSweeps": {3, 2}, "sweepsThatStop": {2, 2},
+		"columnSums": {2, 1}, "sweepsInSweeps": {3, 2}, "sweepsThatStayGo": {3, 3},
 	} {
 		code := regexp.MustCompile(`(?s)\nfunc ` + name + `Fast\(.*?\n}\n`).FindString(text)
 		assert.Equal(t, want.nests, strings.Count(code, ".Bind("), name)

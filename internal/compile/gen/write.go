@@ -47,15 +47,12 @@ func newWriter(p *pkg) *writer {
 // function adds a Fast function, with its nests and its source.
 func (w *writer) function(pl *plan) {
 	fn := pl.decl
-	b := &basis{pkg: w.pkg, definitions: w.definitions, pins: w.pins, from: fn.Name.Pos(), seen: map[types.Object]bool{}}
+	b := w.newBasis(fn)
 	b.declare(w.info.Defs[fn.Name])
 	w.pins.function(w.info.Defs[fn.Name].(*types.Func))
-	plain := w.plainCopy(pl.marked)
-	fast := plain.clone()
+	fast := w.plainCopy(pl.marked)
 	for i, n := range pl.nests {
-		b.addNest(n.loop)
-		nw := &nestWriter{writer: w, nest: n, fn: fn, plain: plain.clone(), basis: b}
-		fast.replace(n.statement(), nw.statement(i+1))
+		fast.replace(n.statement(), w.newNestWriter(n, pl.marked, b).statement(i+1))
 	}
 	for _, s := range pl.selections {
 		b.addSelection(s.Recv(), s.Obj(), s.Index())
@@ -66,17 +63,38 @@ func (w *writer) function(pl *plan) {
 	number := len(pl.nests)
 	for _, k := range slices.Backward(pl.kept) { // the inner ones first
 		comment := "// This loop stays Go, because " + k.reason + ".\n"
-		if k.whole == nil {
+		if k.whole == nil || !w.canWrite(k.whole, pl.marked) {
 			fast.insert(k.loop.Pos(), comment)
 			continue
 		}
 		number++
-		b.addNest(k.loop)
-		nw := &nestWriter{writer: w, nest: k.whole, fn: fn, plain: plain.clone(), basis: b, stepwise: comment + fast.of(k.loop)}
+		nw := w.newNestWriter(k.whole, pl.marked, b)
+		nw.stepwise = comment + fast.of(k.loop)
 		fast.replace(k.loop, nw.statement(number))
 	}
 	fast.insert(fn.Body.Lbrace+1, "\n"+w.source(fn, b)+".Check();")
 	fmt.Fprintf(&w.functions, "\n// %s%s is [%s] with its loops compiled.\n%s\n", fn.Name.Name, suffix, key(fn), fast.of(fn))
+}
+
+func (w *writer) newBasis(fn *ast.FuncDecl) *basis {
+	return &basis{pkg: w.pkg, definitions: w.definitions, pins: w.pins, from: fn.Name.Pos(), seen: map[types.Object]bool{}}
+}
+
+// newNestWriter also adds what the nest uses to a basis.
+func (w *writer) newNestWriter(n *nest, m *marked, b *basis) *nestWriter {
+	b.addNest(n.loop)
+	return &nestWriter{writer: w, nest: n, fn: m.decl, plain: w.plainCopy(m), basis: b}
+}
+
+// canWrite reports whether a nest could be written without a problem. It tries that in a file that it throws away.
+func (w *writer) canWrite(n *nest, m *marked) bool {
+	known := len(w.problems)
+	defer func() { w.problems = w.problems[:known] }()
+	trial := newWriter(w.pkg)
+	b := trial.newBasis(m.decl)
+	trial.newNestWriter(n, m, b).statement(1)
+	trial.source(m.decl, b)
+	return len(w.problems) == known
 }
 
 // plainCopy returns a function's text with the names that packages have in the generated file.

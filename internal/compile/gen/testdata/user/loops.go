@@ -156,6 +156,19 @@ func columnSums(u, v *V) (total float64) {
 }
 
 //strided:compile
+func scaledSums(u, v *V, scale *float64) {
+	for i := range v.Extent(0) {
+		factor := 1.0
+		if v.At(i, 0) < 0 {
+			factor = *scale
+		}
+		for j := range v.Extent(1) {
+			u.Set(u.At(0, j)+factor*v.At(i, j), 0, j)
+		}
+	}
+}
+
+//strided:compile
 func sweepsInSweeps(u, v *V) float64 {
 	for k := range 3 {
 		for i := range v.Extent(0) {
@@ -167,8 +180,15 @@ func sweepsInSweeps(u, v *V) float64 {
 	return 0
 }
 
+// The outer loops of these three cannot be nests.
+//
 //strided:compile
-func sweepsThatStop(u, v *V) float64 {
+func sweepsThatStayGo(u, v *V) float64 {
+	for i := range taggedRows {
+		for j := range v.Extent(1) {
+			u.Set(u.At(2, j)+v.At(i, j), 2, j)
+		}
+	}
 	for i := range v.Extent(0) {
 		for j := range v.Extent(1) {
 			u.Set(u.At(0, j)+v.At(i, j), 0, j)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/strided/strided"
+	"github.com/strided/strided/internal/compile/x86"
 	"github.com/strided/strided/internal/engine"
 	"github.com/strided/strided/internal/kernel"
 	"github.com/strided/strided/internal/walk"
@@ -16,27 +17,27 @@ var loopsFile = "a name that the generator would like"
 type function = func(u, v *V) float64
 
 var pairs = map[string][2]function{
-	"step":            {func(u, v *V) float64 { return step(u, v, 1) }, func(u, v *V) float64 { return stepFast(u, v, 1) }},
-	"reductions":      {reductions, reductionsFast},
-	"labels":          {labels, labelsFast},
-	"localArrays":     {localArrays, localArraysFast},
-	"timeLoop":        {timeLoop, timeLoopFast},
-	"redBlack":        {redBlack, redBlackFast},
-	"repeatedAdds":    {repeatedAdds, repeatedAddsFast},
-	"repeatedScatter": {repeatedScatter, repeatedScatterFast},
-	"columnSums":      {columnSums, columnSumsFast},
-	"sweepsInSweeps":  {sweepsInSweeps, sweepsInSweepsFast},
-	"sweepsThatStop":  {sweepsThatStop, sweepsThatStopFast},
-	"sparseRows":      {sparseRows, sparseRowsFast},
-	"fields":          {fields, fieldsFast},
-	"literal":         {literal, literalFast},
-	"methods":         {methods, methodsFast},
-	"degenerate":      {degenerate, degenerateFast},
-	"clashes":         {clashes, clashesFast},
-	"generic":         {generic, genericFast},
-	"onStack":         {onStack, onStackFast},
-	"throughPointers": {throughPointers, throughPointersFast},
-	"foreign":         {foreign, foreignFast},
+	"step":             {func(u, v *V) float64 { return step(u, v, 1) }, func(u, v *V) float64 { return stepFast(u, v, 1) }},
+	"reductions":       {reductions, reductionsFast},
+	"labels":           {labels, labelsFast},
+	"localArrays":      {localArrays, localArraysFast},
+	"timeLoop":         {timeLoop, timeLoopFast},
+	"redBlack":         {redBlack, redBlackFast},
+	"repeatedAdds":     {repeatedAdds, repeatedAddsFast},
+	"repeatedScatter":  {repeatedScatter, repeatedScatterFast},
+	"columnSums":       {columnSums, columnSumsFast},
+	"sweepsInSweeps":   {sweepsInSweeps, sweepsInSweepsFast},
+	"sweepsThatStayGo": {sweepsThatStayGo, sweepsThatStayGoFast},
+	"sparseRows":       {sparseRows, sparseRowsFast},
+	"fields":           {fields, fieldsFast},
+	"literal":          {literal, literalFast},
+	"methods":          {methods, methodsFast},
+	"degenerate":       {degenerate, degenerateFast},
+	"clashes":          {clashes, clashesFast},
+	"generic":          {generic, genericFast},
+	"onStack":          {onStack, onStackFast},
+	"throughPointers":  {throughPointers, throughPointersFast},
+	"foreign":          {foreign, foreignFast},
 }
 
 func TestFastIsPlain(t *testing.T) {
@@ -81,6 +82,22 @@ func TestSweepsRunWholeUnlessTheirRowsAreLong(t *testing.T) {
 			t.Errorf("with %d columns the results differ, or %d calls are not %d", columns, calls, want)
 		}
 		stop()
+	}
+}
+
+func TestSweepsThatCannotRunWholeKeepTheirInnerNests(t *testing.T) {
+	var ways []engine.Way
+	defer engine.Observe(func(r *engine.Report) { ways = append(ways, r.Way) })()
+	v := strided.New[float64](strided.Right, 2, 1000)
+	for name, call := range map[string]func(){
+		"nil scale": func() { scaledSumsFast(v.Clone(strided.Right), v, nil) },
+		"overlap":   func() { columnSumsFast(v.Flip(0), v) },
+	} {
+		ways = nil
+		call()
+		if x86.Available() && (len(ways) != 3 || ways[0] != engine.Stepwise) {
+			t.Errorf("%s ran in the ways %v", name, ways)
+		}
 	}
 }
 

@@ -1,0 +1,5 @@
+//go:build !never
+
+package user
+
+const taggedRows = 3
