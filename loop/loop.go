@@ -30,7 +30,7 @@ const (
 )
 
 // Bind starts a call. bind supplies the program's operands in their order, and its
-// parameters in theirs. If bind panics the call is Plain, so that the original loop
+// parameters in theirs. If bind panics the loops are left to the caller, so that the original loop
 // decides whether to panic.
 func (n *Nest) Bind(bind func(call *Call)) *Call {
 	call := n.nest.Begin(n.Where, n.Program)

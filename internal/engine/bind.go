@@ -107,6 +107,7 @@ func (c *Call) widenParams() {
 }
 
 // widen returns the value of some size at p in the form of [ir.Attr.Bits]. An int may be smaller than its type in the program.
+// It reads no more than those bytes.
 func widen(t ir.Type, p unsafe.Pointer, size uint8) (bits uint64) {
 	switch size {
 	case 1:
@@ -138,7 +139,7 @@ func (c *Call) WatchView(d *mem.Desc) {
 	}
 }
 
-// Fail records that the arguments could not be computed, which makes the call Plain.
+// Fail records that the arguments could not be computed, which leaves the loops to the caller.
 // If it was [Call.Slot] that panicked, it leaves it to Run to say that there are too many.
 func (c *Call) Fail() { c.failed = c.paramCount <= len(c.sizes) }
 

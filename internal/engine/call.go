@@ -92,22 +92,15 @@ func newCall(n *Nest, p *program) *Call {
 func (c *Call) Run() Way {
 	c.outcome = outcome{}
 	way := c.run(host)
+	if c.sweeps && way == Plain && c.innerNestsGain() {
+		way = Stepwise
+	}
 	c.tell(way)
 	return way
 }
 
-// Sweep is Run for a nest whose outermost turns may depend on each other through memory. It takes short
-// ones in order. Long ones are Stepwise, so that the nests in them gain threads and the best order of loops.
-func (c *Call) Sweep() Way {
-	c.sweeps = true
-	return c.Run()
-}
-
 func (c *Call) run(d device) Way {
-	switch {
-	case c.failed && c.sweeps:
-		return c.step(failedBinding)
-	case c.failed:
+	if c.failed {
 		return c.decline(failedBinding)
 	}
 	c.checkArguments()
@@ -129,7 +122,7 @@ func (c *Call) decide(d device, ready bool) Way {
 	case c.setting.sound == 0:
 		return c.decline(c.setting.refusal)
 	case c.sweeps && c.turnCycles() > longTurn:
-		return c.step(longTurns)
+		return c.decline(longTurns)
 	case c.lacksCell:
 		return c.decline(missingOperand)
 	case !ready && !c.paysForThreads():
@@ -137,10 +130,7 @@ func (c *Call) decide(d device, ready bool) Way {
 	}
 
 	c.layout = c.findLayout()
-	switch why := c.findAliases(); {
-	case why != noReason && c.sweeps && c.turnCycles() > briefTurn: // the inner nests may have no such trouble
-		return c.step(why)
-	case why != noReason:
+	if why := c.findAliases(); why != noReason {
 		return c.decline(why)
 	}
 	c.verdict = c.findVerdict()
@@ -179,11 +169,6 @@ func (c *Call) conclude(failed trap) Way {
 func (c *Call) decline(why reason) Way {
 	c.outcome.why = why
 	return Plain
-}
-
-func (c *Call) step(why reason) Way {
-	c.outcome.why = why
-	return Stepwise
 }
 
 // End lets go of the operands, and of the call.

@@ -4,7 +4,7 @@
 // how the operands lie in memory (layout.go), whether they share any (alias.go), and so which turns
 // are independent (verdict.go). A device then computes the box of indices: the processor does that
 // with machine code (processor.go, cache.go). Without one, the user's own loop runs, on several
-// threads if that is safe (spread.go).
+// threads if that is safe (spread.go). An outer loop that takes rows in order may leave long ones to nests of their own (sweep.go).
 //
 // What a call learns at each step is remembered, so a warm call allocates nothing. A small one
 // that is just like a recent one goes straight to its machine code (routine.go).

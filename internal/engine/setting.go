@@ -86,11 +86,3 @@ func (s *setting) measure(b *bounds, values []uint64, turns []float64) {
 
 // cycles returns about how long the call would compute without vectors.
 func (c *Call) cycles() float64 { return c.setting.passes * float64(c.program.lowered.Cost) }
-
-// The cycles from which a turn of loop 0 repays a call of its own: just, and many times over.
-const (
-	briefTurn = 500
-	longTurn  = 16_000
-)
-
-func (c *Call) turnCycles() float64 { return c.cycles() / float64(c.setting.extents[0]) }

@@ -129,8 +129,8 @@ func (pl *plan) keep(loop ast.Stmt, reason string, whole *nest) (kept bool) {
 	return true
 }
 
-// ifSweep returns a nest that stays Go if it sweeps the rows of a view, as in the sums of columns, and could
-// run whole; otherwise nil. Its text will stand twice in one function, which a label may not.
+// ifSweep returns n if it takes the rows of a view in order, as for the sums of columns, and could run whole;
+// otherwise nil. It may have no label, since its text will stand twice in one function.
 func (n *nest) ifSweep(use indexing, conflict depend.Conflict) *nest {
 	if !use.sweeps || conflict.Write != nil && !conflict.Write.Op.Accesses() {
 		return nil
