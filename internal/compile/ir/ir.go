@@ -130,9 +130,9 @@ func (in *Instr) Indices() []*Instr {
 	return in.Args[1:]
 }
 
-// Accessed returns the type of what a Load, a Store or an AddTo reads or writes.
+// Accessed returns the type of what an access of either dialect reads or writes.
 func (in *Instr) Accessed() Type {
-	if in.Op == Load {
+	if in.Type != Void {
 		return in.Type
 	}
 	return in.Args[0].Type
@@ -144,6 +144,11 @@ func (in *Instr) Mask() *Instr {
 		return in.Args[last]
 	}
 	return nil
+}
+
+// IsWholeRead reports whether in is a Read of adjacent lanes without a mask, which is one move from memory.
+func (in *Instr) IsWholeRead() bool {
+	return in.Op == Read && in.Mask() == nil && (in.Lanes == 1 || in.Step == in.Type.Size())
 }
 
 // All yields the instructions of a body in order, each before those that it holds.

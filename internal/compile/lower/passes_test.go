@@ -174,15 +174,13 @@ func TestOffsetsFromATableAreBuiltIn(t *testing.T) {
 	const minusOne = math.MaxUint64
 	c.params = []uint64{0, minusOne, 0, 0, 200}
 	c.plan(narrowTarget)
-	frame, _ := c.frame(c.nest.Frame.Words)
 	for _, params := range []int{0, 4} {
-		k := c.nest.Kernel(&c.shape)
+		k := c.checkedKernel(t)
 		read := 0
 		for in := range ir.All(k.Body) {
 			read += number(in.Op == ir.Param && in.N < 4)
 		}
 		assert.Equal(t, params, read)
-		requireSame(t, c.plainEnding(t), c.ending(func() ([]uint64, bool) { return nil, c.interpret(t, k, frame).Trapped }))
 		c.nest.General(c.shape.Guesses)
 	}
 }

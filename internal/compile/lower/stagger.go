@@ -76,9 +76,8 @@ func (s *staggerer) findMovable(loop *ir.Instr) {
 	for _, in := range loop.Body {
 		at, leeway := &s.of[in.ID], s.loads.get(in)
 		quiet = quiet && (in.Op.Pure() || in.Op == ir.Read || in.Op == ir.Gather || in.Op == ir.Get || in.Op == ir.Prefetch)
-		oneMove := in.Op == ir.Read && in.Mask() == nil && (in.Lanes == 1 || in.Step == in.Type.Size())
 		at.movable = in.Op.Pure() || quiet && leeway != pinned
-		at.cheap = oneMove && leeway == anywhere || in.Op.Pure() && in.Lanes == 1 && latency(in) == 1
+		at.cheap = in.IsWholeRead() && leeway == anywhere || in.Op.Pure() && in.Lanes == 1 && latency(in) == 1
 		for _, arg := range in.Args {
 			if from := &s.of[arg.ID]; from.inside {
 				at.movable, at.cheap = at.movable && from.movable, at.cheap && from.cheap

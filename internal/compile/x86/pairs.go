@@ -23,10 +23,7 @@ func (s *selector) twists(loop *ir.Instr) bool {
 		if in.Lanes == 1 || in.Op != ir.Read && in.Op != ir.Write {
 			continue
 		}
-		own := in.Type.Size()
-		if in.Op == ir.Write {
-			own = in.Args[0].Type.Size()
-		}
+		own := in.Accessed().Size()
 		if size == 0 {
 			size = own
 		}

@@ -166,8 +166,7 @@ func (f *facts) lastUse() int32 {
 func canDefer(in *ir.Instr, f *facts) bool {
 	switch {
 	case in.Op == ir.Read:
-		simple := in.Mask() == nil && (in.Lanes == 1 || in.Step == in.Type.Size())
-		return simple && f.uses == 1 && f.site.stretch == f.stretch
+		return in.IsWholeRead() && f.uses == 1 && f.site.stretch == f.stretch
 	case !in.Op.Pure() || len(in.Args) == 0:
 		return false
 	case f.roles == asReport:

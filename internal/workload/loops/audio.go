@@ -54,7 +54,7 @@ var biquadJob = Job{"biquads", smallAndLarge(1000, 250_000), func(d *Data, n int
 		gain := (1 + a1 + a2) / 4
 		return biquad{float32(gain), float32(2 * gain), float32(gain), float32(a1), float32(a2)}
 	}, channels).Row()
-	states := filled(d, func(int) biquadState { return biquadState{} }, channels).Row()
+	states := zeros[biquadState](d, channels).Row()
 	return Work{
 		Plain:  func() { biquads(out, in, filters, states) },
 		Fast:   func() { biquadsFast(out, in, filters, states) },

@@ -54,8 +54,8 @@ func filled[T any](d *Data, value func(position int) T, extents ...int) *strided
 	return v
 }
 
-func zeros[T strided.Real](d *Data, extents ...int) *strided.View[T] {
-	return filled(d, func(int) T { return 0 }, extents...)
+func zeros[T any](d *Data, extents ...int) *strided.View[T] {
+	return filled(d, func(int) (zero T) { return zero }, extents...)
 }
 
 // rounded is zeros for an array that is [Array.Rounded].

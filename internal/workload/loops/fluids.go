@@ -11,7 +11,7 @@ type conserved struct{ rho, mx, my, energy float64 }
 
 var eulerJob = Job{"euler", smallAndLarge(60, 1200), func(d *Data, n int) Work {
 	const gamma, ratio = 1.4, 0.1
-	next := filled(d, func(int) conserved { return conserved{} }, n, n)
+	next := zeros[conserved](d, n, n)
 	now := filled(d, func(int) conserved {
 		return conserved{d.between(1, 2), d.between(-1, 1), d.between(-1, 1), d.between(2, 3)}
 	}, n, n)

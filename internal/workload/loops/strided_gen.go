@@ -3506,7 +3506,7 @@ for start from 0 below v4 {
 //go:embed audio.go
 var audioText string
 
-var audioFile = loop.File{Text: &audioText, Sum: 0x4437bcee3b622070}
+var audioFile = loop.File{Text: &audioText, Sum: 0xe380d2126fae1b78}
 
 var fftStageSource = loop.Source{
 	Func:  "fftStageFast",
@@ -3992,7 +3992,7 @@ for y from 1 below v1 {
 //go:embed fluids.go
 var fluidsText string
 
-var fluidsFile = loop.File{Text: &fluidsText, Sum: 0x6841f88037e32c16}
+var fluidsFile = loop.File{Text: &fluidsText, Sum: 0xe99402a13d9401f8}
 
 var eulerSource = loop.Source{
 	Func:  "eulerFast",
@@ -5382,7 +5382,7 @@ return energy#2
 //go:embed matter.go
 var matterText string
 
-var matterFile = loop.File{Text: &matterText, Sum: 0x344d4599109c67f1}
+var matterFile = loop.File{Text: &matterText, Sum: 0xe027b3b36eade273}
 
 var lennardJonesSource = loop.Source{
 	Func:  "lennardJonesFast",
