@@ -109,8 +109,8 @@ func (j *Job) traffic() (bytes float64) {
 }
 
 // gainsByStreaming reports whether the traffic would not stay in the cache, and takes longer than the computing.
-// A stencil with several outputs does not gain: large arrays start alike within their pages, so its loads
-// wait for the streamed stores just behind them, which made a shallow-water step four times as slow.
+// A stencil with several outputs does not gain. Where its arrays start alike within their pages, as wrapped slices
+// may, its loads even wait for the streamed stores just behind them, and it can take four times as long.
 func (j *Job) gainsByStreaming(traffic float64, workers int) bool {
 	outputs, stencil := 0, false
 	for i := range j.Flows {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,22 @@ func TestLongChainsAreStaggered(t *testing.T) {
 			assert.Equal(t, want.carried, counts[ir.Set])
 			assert.Equal(t, want.reads, counts[ir.Read])
 		})
+	}
+}
+
+func TestFewRowsAreReadTwice(t *testing.T) {
+	for rows, carried := range map[int]int{12: 1, 13: 0} {
+		loads, sums := "s0 = load float64 a[i, j]\n", ""
+		for row := range rows {
+			loads += fmt.Sprintf("y%d = load float64 a[%[1]d, j]\ns%d = add float64 s%[1]d, y%[1]d\n", row, row+1)
+			sums += fmt.Sprintf("t%d = add float64 t%d, y%[2]d\n", row+1, row)
+		}
+		chain := fmt.Sprintf("r0 = sqrt float64 s%d\n", rows)
+		for n := range 8 {
+			chain += fmt.Sprintf("r%d = sqrt float64 r%d\n", n+1, n)
+		}
+		c := overSquare(loads + chain + "t0 = sqrt float64 r8\n" + sums + fmt.Sprintf("store b[i, j], t%d", rows))
+		assert.Equal(t, carried, census(firstVectorLoop(c.checkedKernel(t)).Body)[ir.Set], "%d rows", rows)
 	}
 }
 
